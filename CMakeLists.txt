@@ -1,0 +1,33 @@
+cmake_minimum_required(VERSION 3.20)
+project(warptrace VERSION 0.1.0 LANGUAGES C)
+
+option(WARPTRACE_STATIC "Link every library but glibc statically, for hosts without them" OFF)
+option(WARPTRACE_WERROR "Treat compiler warnings as errors" OFF)
+option(WARPTRACE_INJECT "Build the preloaded library where a CUDA toolkit is found" ON)
+
+if(NOT CMAKE_BUILD_TYPE)
+    set(CMAKE_BUILD_TYPE RelWithDebInfo CACHE STRING "" FORCE)
+endif()
+set(CMAKE_C_STANDARD 11)
+set(CMAKE_C_STANDARD_REQUIRED ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_C_VISIBILITY_PRESET hidden)
+
+add_compile_definitions(_GNU_SOURCE WT_VERSION="${PROJECT_VERSION}")
+add_compile_options(-Wall -Wextra -Wshadow -Wformat=2 -Wvla -Wstrict-prototypes -Wmissing-prototypes
+                    $<$<BOOL:${WARPTRACE_WERROR}>:-Werror>)
+include_directories(${PROJECT_SOURCE_DIR})
+
+include(CTest)
+include(cmake/Libraries.cmake)
+
+add_subdirectory(base)
+add_subdirectory(format)
+add_subdirectory(collector)
+add_subdirectory(inject)
+add_subdirectory(analyzer)
+add_subdirectory(cli)
+if(BUILD_TESTING)
+    add_subdirectory(tests)
+endif()

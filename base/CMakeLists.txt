@@ -1,0 +1,7 @@
+add_library(wt_base STATIC
+    array.c
+    error.c
+    map.c
+    system.c
+)
+target_link_libraries(wt_base PUBLIC Threads::Threads)

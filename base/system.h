@@ -1,0 +1,16 @@
+/* The clock and the processor count. */
+#ifndef WT_BASE_SYSTEM_H
+#define WT_BASE_SYSTEM_H
+
+#include <stdint.h>
+
+#define WT_MILLISECOND_NS UINT64_C(1000000)
+#define WT_SECOND_NS UINT64_C(1000000000)
+
+/* CLOCK_MONOTONIC. */
+uint64_t wt_now_ns(void);
+void wt_sleep_ns(uint64_t duration_ns);
+/* The cores that this process may run on; at least 1. */
+unsigned wt_core_count(void);
+
+#endif

@@ -1,0 +1,30 @@
+# Finds the system libraries, each as the target wt::NAME.
+
+find_package(Threads REQUIRED)
+
+# wt_find_library(NAME HEADER PACKAGE [ARCHIVES...]): ARCHIVES are what NAME's own archive needs, if present.
+function(wt_find_library name header package)
+    if(WARPTRACE_STATIC)
+        set(CMAKE_FIND_LIBRARY_SUFFIXES .a)
+    endif()
+    find_path(WT_${name}_INCLUDE ${header})
+    find_library(library ${name} NO_CACHE)
+    if(NOT WT_${name}_INCLUDE OR NOT library)
+        message(FATAL_ERROR "lib${name} is missing: install ${package}, or run scripts/setup")
+    endif()
+    add_library(wt::${name} INTERFACE IMPORTED)
+    target_include_directories(wt::${name} INTERFACE ${WT_${name}_INCLUDE})
+    target_link_libraries(wt::${name} INTERFACE ${library})
+    if(WARPTRACE_STATIC)
+        foreach(needed ${ARGN})
+            find_library(archive_${needed} ${needed} NO_CACHE)
+            if(archive_${needed})
+                target_link_libraries(wt::${name} INTERFACE ${archive_${needed}})
+            endif()
+        endforeach()
+    endif()
+endfunction()
+
+wt_find_library(z zlib.h zlib1g-dev)
+wt_find_library(jansson jansson.h libjansson-dev)
+wt_find_library(bfd bfd.h binutils-dev iberty sframe zstd z)

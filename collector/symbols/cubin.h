@@ -1,0 +1,30 @@
+/* A module's ELF image, as the driver loaded it. An open cubin never changes, so any thread may use it. */
+#ifndef WT_COLLECTOR_SYMBOLS_CUBIN_H
+#define WT_COLLECTOR_SYMBOLS_CUBIN_H
+
+#include "base/error.h"
+#include "format/symbols.h"
+
+typedef struct wt_cubin wt_cubin;
+
+/* A kernel or device function that has a code section of its own. */
+typedef struct {
+    wt_function function; /* without its id and demangled name */
+    bool is_kernel;
+} wt_cubin_function;
+
+/* Copies the image. */
+wt_cubin *wt_cubin_open(const void *image, size_t size_bytes, wt_error *error);
+/* Cubins are counted: each open and each keep needs a release. Release accepts NULL. */
+wt_cubin *wt_cubin_keep(wt_cubin *cubin);
+void wt_cubin_release(wt_cubin *cubin);
+
+const wt_cubin_function *wt_cubin_functions(const wt_cubin *cubin, size_t *count);
+/* The function's index, or -1. */
+long wt_cubin_find(const wt_cubin *cubin, const char *symbol);
+
+/* True if the instruction's encoding shows a global or generic load or store that is not strong, and so
+ * cannot synchronise; false where in doubt. Quick enough for the drain path. */
+bool wt_cubin_is_plain_access(const wt_cubin *cubin, size_t index, uint32_t offset);
+
+#endif

@@ -1,0 +1,34 @@
+/* Names what a process's records point at: device functions with their SASS, lines and sources, and host
+ * stacks. What is needed to read a record is written at once; the slow rest is worked out by background
+ * threads, which write it when it is ready. Any thread may call any function but close. */
+#ifndef WT_COLLECTOR_SYMBOLS_SYMBOLIZER_H
+#define WT_COLLECTOR_SYMBOLS_SYMBOLIZER_H
+
+#include "collector/symbols/cubin.h"
+#include "format/writer.h"
+
+typedef struct wt_symbolizer wt_symbolizer;
+
+/* `writer` must outlive the symbolizer. */
+wt_symbolizer *wt_symbolizer_open(wt_writer *writer, wt_error *error);
+
+/* Gives the trace's id for a function that ran. The first time that it is asked for this function of a cubin
+ * with this content, it writes the function and queues its disassembly. It keeps the cubin as it needs. */
+bool wt_symbolizer_add_function(wt_symbolizer *symbolizer, wt_cubin *cubin, size_t index, uint32_t *id,
+                                wt_error *error);
+
+/* Writes a stack whose frames have only an object and an offset, and queues its naming. */
+bool wt_symbolizer_add_stack(wt_symbolizer *symbolizer, const wt_stack *stack, wt_error *error);
+
+/* Finishes the queued work and frees the symbolizer. What could not be done, such as disassembling without
+ * nvdisasm, is written as one WT_HOST_GAP for each cause. Accepts NULL. */
+void wt_symbolizer_close(wt_symbolizer *symbolizer);
+
+/* The path of nvdisasm, which the caller frees, or NULL. */
+char *wt_find_nvdisasm(void);
+
+/* The demangled name, or a copy of the symbol if it is not mangled. The caller frees it. NULL if memory ran
+ * out. */
+char *wt_demangle(const char *symbol);
+
+#endif

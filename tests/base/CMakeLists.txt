@@ -1,0 +1,1 @@
+wt_add_test(containers wt_base)
