@@ -30,6 +30,9 @@ typedef enum {
     WT_HOST_CUDA_ERROR = 19,   /* error; data: "FUNCTION\0ERROR_NAME\0description" */
     WT_HOST_GAP = 20,          /* gap; data: what could not be recorded and why, as a sentence */
     WT_HOST_CALLBACK = 21,     /* host code runs on the stream, after its earlier work */
+    /* failed_assert: one thread's, as the driver reported it when the program next waited for the GPU. It
+     * names no launch. Data: "FILE\0FUNCTION\0EXPRESSION" */
+    WT_HOST_ASSERT = 22,
     WT_HOST_KIND_COUNT
 } wt_host_kind;
 
@@ -128,6 +131,9 @@ typedef struct {
         struct {
             uint64_t lost_records; /* 0 if unknown */
         } gap;
+        struct {
+            uint64_t line, block[3], thread[3];
+        } failed_assert;
     };
     const void *data; /* text is not terminated when written; a reader adds a 0 after it */
     uint64_t data_bytes;
