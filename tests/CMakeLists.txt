@@ -16,4 +16,6 @@ function(wt_add_test name)
     set_tests_properties(${folder}.${name} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 600)
 endfunction()
 
+add_subdirectory(support)
 add_subdirectory(base)
+add_subdirectory(cli)

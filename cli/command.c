@@ -1,0 +1,84 @@
+#include "cli/command.h"
+
+#include <errno.h>
+#include <stdarg.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/text.h"
+
+static const wt_command *running;
+
+int wt_run_command(const wt_command *command, int argc, char **argv)
+{
+    running = command;
+    return command->run(argc, argv);
+}
+
+static void print_usage(FILE *out, const wt_command *command)
+{
+    const char *form = command->usage, *lead = "usage:";
+    do {
+        int length = (int)strcspn(form, "\n");
+        fprintf(out, "%6s warptrace %s%s%.*s\n", lead, command->name, length ? " " : "", length, form);
+        form += length + (form[length] == '\n');
+        lead = "";
+    } while (*form);
+}
+
+void wt_print_help(const wt_command *command)
+{
+    print_usage(stdout, command);
+    printf("\n%s", command->help);
+}
+
+_Noreturn void wt_exit_with_help(void)
+{
+    wt_print_help(running);
+    exit(wt_finish_output(WT_EXIT_OK));
+}
+
+__attribute__((format(printf, 1, 0))) static void complain(const char *format, va_list arguments)
+{
+    char message[4 * sizeof(wt_error)];
+    vsnprintf(message, sizeof message, format, arguments);
+    fflush(stdout);
+    fputs("warptrace: ", stderr);
+    wt_print_lines(stderr, message);
+    fputc('\n', stderr);
+}
+
+int wt_complain(const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    complain(format, arguments);
+    va_end(arguments);
+    return WT_EXIT_TROUBLE;
+}
+
+int wt_complain_of(const wt_error *error)
+{
+    return wt_complain("%s", error->message);
+}
+
+int wt_usage_error(const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    complain(format, arguments);
+    va_end(arguments);
+    if (running) {
+        print_usage(stderr, running);
+        fprintf(stderr, "See 'warptrace help %s'.\n", running->name);
+    } else {
+        fputs("See 'warptrace --help'.\n", stderr);
+    }
+    return WT_EXIT_TROUBLE;
+}
+
+int wt_finish_output(int status)
+{
+    if (fflush(stdout) != 0) return wt_complain("cannot write to standard output: %s", strerror(errno));
+    return ferror(stdout) ? wt_complain("cannot write to standard output") : status;
+}

@@ -1,0 +1,1 @@
+wt_add_test(main wt_test_command)

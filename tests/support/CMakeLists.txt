@@ -1,0 +1,9 @@
+add_library(wt_test_support STATIC
+    run.c
+)
+target_link_libraries(wt_test_support PUBLIC wt_format ${CMOCKA_LIBRARY})
+
+# What a test links in order to run the command: the same, and a freshly built warptrace.
+add_library(wt_test_command INTERFACE)
+target_link_libraries(wt_test_command INTERFACE wt_test_support)
+add_dependencies(wt_test_command warptrace)
