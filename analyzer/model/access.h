@@ -1,0 +1,50 @@
+/* Judges an access: which buffer was meant, and which lanes missed it. Checks and predicates share it, so
+ * they agree. The answer depends on the event and its launch alone, never on what was read before. */
+#ifndef WT_ANALYZER_MODEL_ACCESS_H
+#define WT_ANALYZER_MODEL_ACCESS_H
+
+#include "analyzer/model/buffers.h"
+#include "analyzer/model/view.h"
+
+/* Masks of lanes. Bytes that a load ignores don't count. No lane is both `oob` and `freed`. */
+typedef struct {
+    uint32_t oob;        /* outside the buffer, shared window or stack that was meant */
+    uint32_t strayed;    /* those of `oob` that landed in another live buffer */
+    uint32_t freed;      /* in a buffer that has been freed */
+    uint32_t misaligned; /* not a multiple of the size */
+    uint32_t unknown;    /* went through, in memory of which the trace knows nothing */
+    /* The live global buffer that all lanes meant and lie in; NULL if there is no single one. */
+    const wt_buffer *inside;
+} wt_access;
+
+static inline uint32_t wt_access_faults(const wt_access *access)
+{
+    return access->oob | access->freed | access->misaligned;
+}
+
+/* All zero for what is not a load, a store or an atomic. A warp within one buffer costs a few comparisons. */
+wt_access wt_classify(const wt_view *view, const wt_event *event);
+
+/* What one lane meant to touch. Its offset is (int64_t)(address - span.start). */
+typedef struct {
+    /* Global: the buffer's extent. Shared: the program's part of the window; cluster: the same, with the
+     * rank. Local: the stack. {0, 0} if unknown. */
+    wt_span span;
+    const wt_buffer *buffer; /* global only; live or freed; NULL if unknown */
+    /* The offset among the launch's argument bytes of a pointer into `buffer`, or WT_NONE. */
+    uint32_t pointer_offset;
+    bool derived; /* the code shows that the address derives from that pointer */
+} wt_target;
+
+/* `lane` must be active. Works for any event with an address. Where wt_access.inside is set, `span` and
+ * `buffer` are the same for all lanes. */
+wt_target wt_lane_target(const wt_view *view, const wt_event *event, unsigned lane);
+
+/* Bounds on the bytes that the active lanes touch. */
+wt_span wt_event_span(const wt_batch *batch, const wt_event *event);
+
+/* Whether the lanes together touch exactly the bytes of wt_event_span, as in a coalesced access. May say no
+ * for an unusual pattern that does. */
+bool wt_event_is_dense(const wt_batch *batch, const wt_event *event);
+
+#endif

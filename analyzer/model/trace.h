@@ -1,0 +1,104 @@
+/* An opened trace, arranged by launch. It never changes, so any thread may read it, and all that it points
+ * to lives until it is closed. */
+#ifndef WT_ANALYZER_MODEL_TRACE_H
+#define WT_ANALYZER_MODEL_TRACE_H
+
+#include "format/reader.h"
+
+/* A position among the host events that is never reached. */
+#define WT_NEVER SIZE_MAX
+
+typedef struct wt_buffers wt_buffers;
+
+typedef enum {
+    WT_ARGUMENT_BYTES, /* a struct, or a type that the signature doesn't give, as for extern "C" */
+    WT_ARGUMENT_SIGNED,
+    WT_ARGUMENT_UNSIGNED, /* also bool */
+    WT_ARGUMENT_FLOAT,    /* float or double, by its size */
+    WT_ARGUMENT_POINTER,
+} wt_argument_kind;
+
+typedef struct {
+    wt_argument_kind kind;
+    uint32_t offset, size_bytes; /* among the launch's argument bytes */
+    const char *type;            /* "float const*"; empty if unknown */
+    wt_value_type pointee;       /* of a pointer to numbers, or to vectors of them */
+} wt_argument;
+
+/* What a function's demangled name says. */
+typedef struct {
+    const char *name;             /* "void ns::scale<4>(float*, int)" */
+    const char *templated_name;   /* "ns::scale<4>" */
+    const char *qualified_name;   /* "ns::scale" */
+    const char *short_name;       /* "scale" */
+    const wt_argument *arguments; /* one for each of wt_function.parameters */
+    size_t argument_count;
+} wt_signature;
+
+/* Chunks of one launch that must be read in order. No block has events in two strands. */
+typedef struct {
+    const size_t *chunks; /* indexes into wt_contents.chunks */
+    size_t chunk_count;
+} wt_strand;
+
+typedef struct {
+    uint64_t number;
+    const wt_host_event *event; /* its stream, context, stack, flags, cluster shape, graph replay and node */
+    size_t position;            /* of `event` among the host events */
+    const wt_host_event *end;   /* its WT_HOST_LAUNCH_END, or NULL */
+    const wt_host_event *gpu;   /* its context's WT_HOST_CONTEXT_CREATE, or NULL */
+    const wt_function *function;
+    const wt_signature *signature;
+    uint32_t grid[3], block[3];
+    uint64_t block_count, thread_count; /* saturating */
+    uint32_t block_threads, block_warps;
+    bool recorded; /* it was meant to have warp events */
+    bool finished; /* every thread exited or was withheld */
+    const wt_strand *strands;
+    size_t strand_count;
+    uint32_t kinds, spaces, flags; /* of its chunks together; see wt_chunk */
+    uint32_t code_flags;           /* the wt_instruction_flags of its kernel together */
+    bool has_code;                 /* its kernel was disassembled */
+} wt_launch;
+
+typedef struct {
+    const char *path;
+    wt_reader *reader;
+    const wt_contents *contents;
+    const wt_launch *launches; /* by number */
+    size_t launch_count;
+    const wt_signature *signatures; /* by function */
+    const wt_buffers *buffers;
+    /* Closed by the collector, not damaged, and without WT_GAP_LOST. A launch that a fault or a kill cut
+     * short leaves a trace complete. */
+    bool complete;
+} wt_trace;
+
+wt_trace *wt_trace_open(const char *path, wt_error *error);
+void wt_trace_close(wt_trace *trace);
+
+/* Those bytes of the launch's arguments, or NULL if they were not recorded. */
+const uint8_t *wt_launch_bytes(const wt_launch *launch, uint64_t offset, uint64_t size_bytes);
+/* An argument of at most 8 bytes, sign-extended if it is WT_ARGUMENT_SIGNED. False if there is none. */
+bool wt_launch_argument(const wt_launch *launch, size_t index, uint64_t *bits);
+
+/* Where the program's part of each block's shared window ends, until a WT_RESIZE_SHARED. */
+uint64_t wt_launch_shared_end(const wt_launch *launch);
+
+/* The lanes that exist in a warp of the launch's blocks. */
+static inline uint32_t wt_launch_lanes(const wt_launch *launch, unsigned warp)
+{
+    if (warp >= launch->block_warps) return 0;
+    uint32_t left = launch->block_threads - warp * WT_WARP_LANES;
+    return left >= WT_WARP_LANES ? UINT32_MAX : (1U << left) - 1;
+}
+
+/* Splits a linear index by a launch's `grid` or `block`. */
+static inline void wt_coordinates(const uint32_t shape[3], uint64_t linear, uint32_t coordinates[3])
+{
+    coordinates[0] = (uint32_t)(linear % shape[0]);
+    coordinates[1] = (uint32_t)(linear / shape[0] % shape[1]);
+    coordinates[2] = (uint32_t)(linear / shape[0] / shape[1]);
+}
+
+#endif

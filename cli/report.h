@@ -1,0 +1,90 @@
+/* Reporting, as `report` and `check` share it. */
+#ifndef WT_CLI_REPORT_H
+#define WT_CLI_REPORT_H
+
+#include <getopt.h>
+
+#include "analyzer/analysis.h"
+
+/* What `report` and `check` exit with. */
+typedef enum {
+    WT_VERDICT_CLEAN = 0,
+    WT_VERDICT_FINDINGS = 1,
+    WT_VERDICT_UNCHECKED = 2, /* warptrace could not do its job */
+    WT_VERDICT_PROGRAM_FAILED = 3,
+} wt_verdict;
+
+typedef enum { WT_FAIL_ON_ERROR, WT_FAIL_ON_WARNING, WT_FAIL_ON_NEVER } wt_fail_on;
+
+/* A zeroed one holds the defaults. Strings are borrowed from the command line. */
+typedef struct {
+    bool json;
+    const char *output;     /* NULL for standard output */
+    const char *checks;     /* as typed, or NULL */
+    wt_kinds kinds;         /* parsed from `checks` */
+    const char *rules_path; /* or NULL */
+    wt_fail_on fail_on;
+    bool allow_empty;
+    bool verbose; /* show every finding in full */
+    wt_selection selection;
+} wt_report_options;
+
+/* getopt_long's values for the rows below: 0x500 to 0x5ff are theirs. */
+enum {
+    WT_REPORT_FORMAT = 0x500,
+    WT_REPORT_OUTPUT,
+    WT_REPORT_CHECKS,
+    WT_REPORT_RULES,
+    WT_REPORT_FAIL_ON,
+    WT_REPORT_ALLOW_EMPTY,
+    WT_REPORT_ALL,
+    WT_REPORT_KERNEL,
+    WT_REPORT_LAUNCH,
+    WT_REPORT_RANGE,
+    WT_REPORT_OPTIONS_END
+};
+
+/* clang-format off */
+#define WT_REPORT_OPTIONS                                          \
+    {"format", required_argument, NULL, WT_REPORT_FORMAT},         \
+    {"output", required_argument, NULL, WT_REPORT_OUTPUT},         \
+    {"checks", required_argument, NULL, WT_REPORT_CHECKS},         \
+    {"rules", required_argument, NULL, WT_REPORT_RULES},           \
+    {"fail-on", required_argument, NULL, WT_REPORT_FAIL_ON},       \
+    {"allow-empty", no_argument, NULL, WT_REPORT_ALLOW_EMPTY},     \
+    {"all", no_argument, NULL, WT_REPORT_ALL},                     \
+    {"kernel", required_argument, NULL, WT_REPORT_KERNEL},         \
+    {"launch", required_argument, NULL, WT_REPORT_LAUNCH},         \
+    {"range", required_argument, NULL, WT_REPORT_RANGE}
+
+#define WT_REPORT_HELP                                                                      \
+    "  --format text|json   the report's format (default: text)\n"                          \
+    "  --output FILE        write the report there instead of to standard output\n"         \
+    "  --checks LIST        run only these checks: kinds or globs, such as 'oob-*,hang'\n"  \
+    "  --rules FILE         also apply these never, always and ignore rules\n"              \
+    "  --fail-on LEVEL      exit 1 for an error (default), for a warning too, or never\n"   \
+    "  --allow-empty        accept a run in which no kernel was recorded\n"                 \
+    "  --all                show every finding in full, however many there are\n"           \
+    "  --kernel GLOB        show only findings in these kernels\n"                          \
+    "  --launch N|A-B       show only findings in these launches\n"                         \
+    "  --range GLOB         show only findings in these ranges\n"
+/* clang-format on */
+
+static inline bool wt_is_report_option(int option)
+{
+    return option >= WT_REPORT_FORMAT && option < WT_REPORT_OPTIONS_END;
+}
+
+/* Takes one of those options, with getopt's `optarg`. Fails, naming the choices, for a bad value. */
+bool wt_report_option(wt_report_options *options, int option, const char *value, wt_error *error);
+
+/* Fails for what would stop the report later, such as an unwritable --output or a bad rules file. `check`
+ * calls it before it runs the program. Changes no file. */
+bool wt_report_preflight(const wt_report_options *options, wt_error *error);
+
+/* Analyses the traces and writes one report on them all; its own troubles go to standard error. There may be
+ * no paths, when a program never used CUDA. WT_VERDICT_PROGRAM_FAILED goes by the traces' endings: a caller
+ * that saw the program fail turns WT_VERDICT_CLEAN into it too. */
+wt_verdict wt_report_traces(const wt_report_options *options, const char *const *paths, size_t path_count);
+
+#endif
