@@ -11,7 +11,19 @@ typedef struct wt_cubin wt_cubin;
 typedef struct {
     wt_function function; /* without its id and demangled name */
     bool is_kernel;
+    uint32_t symbol_index;   /* in the ELF symbol table */
+    uint32_t parameter_base; /* where a kernel's arguments begin in constant bank 0 */
+    const uint8_t *code;     /* function.code_bytes of it */
 } wt_cubin_function;
+
+typedef struct {
+    const uint8_t *bytes;
+    size_t size_bytes;
+    uint64_t hash[2];      /* of the bytes */
+    unsigned architecture; /* 90 for sm_90 */
+} wt_cubin_image;
+
+enum { WT_INSTRUCTION_BYTES = 16 };
 
 /* Copies the image. */
 wt_cubin *wt_cubin_open(const void *image, size_t size_bytes, wt_error *error);
@@ -19,6 +31,7 @@ wt_cubin *wt_cubin_open(const void *image, size_t size_bytes, wt_error *error);
 wt_cubin *wt_cubin_keep(wt_cubin *cubin);
 void wt_cubin_release(wt_cubin *cubin);
 
+const wt_cubin_image *wt_cubin_get_image(const wt_cubin *cubin);
 const wt_cubin_function *wt_cubin_functions(const wt_cubin *cubin, size_t *count);
 /* The function's index, or -1. */
 long wt_cubin_find(const wt_cubin *cubin, const char *symbol);
