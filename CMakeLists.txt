@@ -17,6 +17,10 @@ set(CMAKE_C_VISIBILITY_PRESET hidden)
 add_compile_definitions(_GNU_SOURCE WT_VERSION="${PROJECT_VERSION}")
 add_compile_options(-Wall -Wextra -Wshadow -Wformat=2 -Wvla -Wstrict-prototypes -Wmissing-prototypes
                     $<$<BOOL:${WARPTRACE_WERROR}>:-Werror>)
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
+    # Lanes are counted for every event; without this each count is a library call.
+    add_compile_options(-mpopcnt)
+endif()
 include_directories(${PROJECT_SOURCE_DIR})
 
 include(CTest)

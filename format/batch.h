@@ -11,10 +11,12 @@
 
 /* Limits of one batch. A reader refuses a chunk past them. */
 enum {
-    WT_BATCH_MAX_EVENTS = 1 << 18,
+    WT_BATCH_MAX_EVENTS = 1 << 18, /* and as many sites, and as many runs */
     WT_BATCH_MAX_ADDRESSES = 1 << 21,
     WT_BATCH_MAX_VALUE_BYTES = 1 << 24,
 };
+
+enum { WT_SINGLE_ROW = 5 }; /* the row_shift of an event whose lanes make one row */
 
 /* An instruction and what it does. One instruction can have several sites. */
 typedef struct {

@@ -14,7 +14,7 @@ typedef struct {
     uint32_t spaces;      /* 1 << wt_space, likewise */
     uint32_t flags;       /* the sites' flags, together */
     uint32_t has_values;
-    uint64_t lowest_global, highest_global; /* bounds on the WT_GLOBAL bytes touched; both 0 if none */
+    uint64_t lowest_global, highest_global; /* inclusive bounds on WT_GLOBAL bytes; both 0 if none */
     uint64_t file_offset, file_bytes;
 } wt_chunk;
 

@@ -3,7 +3,11 @@
  * An open reader never changes, so any thread may use it, and what it returns lives until it is closed. Every
  * id and index in what it returns is in range or marked as none, launches are numbered without gaps and have
  * a function and a shape that CUDA allows, and a decoded event's block, warp and lanes exist in its launch.
- */
+ * Events of unknown kinds are left out, and enumerated fields hold known values. A launch without
+ * WT_LAUNCH_NO_ARGUMENTS has data for all its parameters.
+ *
+ * Not checked: numbers that index nothing here (contexts, streams, CUDA events, graphs, an assert's
+ * coordinates), addresses and sizes, and what batch.h says of the order of events and chunks. */
 #ifndef WT_FORMAT_READER_H
 #define WT_FORMAT_READER_H
 
@@ -41,6 +45,9 @@ typedef struct {
 /* Fails for a file that is no trace, or of a newer format. One that is cut off or damaged opens, with its
  * whole chunks. */
 wt_reader *wt_reader_open(const char *path, wt_error *error);
+/* The same, as it is done for a large file: chunks of events are taken from a sound index unread, so damage
+ * inside one shows only when it is decoded. */
+wt_reader *wt_reader_open_by_index(const char *path, wt_error *error);
 void wt_reader_close(wt_reader *reader);
 
 const wt_contents *wt_reader_contents(const wt_reader *reader);

@@ -2,7 +2,10 @@
  *
  * Any thread may call any function but close. Arguments are copied. Everything but warp events is buffered,
  * and goes out before the next chunk of warp events, when the buffer is large, and at a flush. After a
- * failed write every call fails with the same message, and the file keeps its whole chunks. */
+ * failed write every call fails with the same message, and the file keeps its whole chunks.
+ *
+ * What a reader would refuse (see reader.h), such as a launch out of turn or an id not yet written, fails
+ * that call alone, and nothing of it is written. */
 #ifndef WT_FORMAT_WRITER_H
 #define WT_FORMAT_WRITER_H
 
@@ -25,7 +28,8 @@ bool wt_writer_add_source(wt_writer *writer, const wt_source *source, wt_error *
 bool wt_writer_add_code(wt_writer *writer, const wt_code *code, wt_error *error);
 bool wt_writer_add_stack(wt_writer *writer, const wt_stack *stack, wt_error *error);
 
-/* Encodes and compresses without holding the writer's lock, then appends one chunk. */
+/* Encodes and compresses without holding the writer's lock, then appends one chunk; none for a batch without
+ * runs. */
 bool wt_writer_add_batch(wt_writer *writer, wt_encoder *encoder, const wt_batch *batch, wt_error *error);
 
 bool wt_writer_flush(wt_writer *writer, wt_error *error);

@@ -1,4 +1,6 @@
 add_library(wt_test_support STATIC
+    builder.c
+    builder_events.c
     run.c
 )
 target_link_libraries(wt_test_support PUBLIC wt_format ${CMOCKA_LIBRARY})
@@ -7,3 +9,5 @@ target_link_libraries(wt_test_support PUBLIC wt_format ${CMOCKA_LIBRARY})
 add_library(wt_test_command INTERFACE)
 target_link_libraries(wt_test_command INTERFACE wt_test_support)
 add_dependencies(wt_test_command warptrace)
+
+wt_add_test(builder wt_test_support)

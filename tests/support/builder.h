@@ -149,7 +149,8 @@ typedef struct {
 
 #define ARGUMENTS(...) .arguments = {__VA_ARGS__}
 /* trace_launch(t, FUNCTION, ...) returns the launch's number. Warp events go to the latest launch; its chunks
- * and its WT_HOST_LAUNCH_END are written at the next launch, or the end. */
+ * and its WT_HOST_LAUNCH_END are written at the next launch, or the end. With WT_LAUNCH_UNRECORDED it gets
+ * neither. */
 #define trace_launch(t, ...) trace_launch_spec(t, (launch_spec){.function = __VA_ARGS__})
 uint64_t trace_launch_spec(trace_builder *t, launch_spec spec);
 
