@@ -1,6 +1,7 @@
 #include "collector/symbols/binutils.h"
 
 #include <pthread.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -98,6 +99,20 @@ asymbol **wt_bfd_read_symbols(bfd *object, bool dynamic, size_t *count)
     }
     *count = (size_t)found;
     return symbols;
+}
+
+/* libbfd keeps a symbol's size to itself, and prints it on request: "VALUE FLAGS SECTION\tSIZE NAME". */
+uint64_t wt_bfd_symbol_bytes(bfd *object, asymbol *symbol)
+{
+    char *text = NULL;
+    size_t text_bytes;
+    FILE *stream = open_memstream(&text, &text_bytes);
+    if (!stream) return 0;
+    bfd_print_symbol(object, stream, symbol, bfd_print_symbol_all);
+    const char *tab = fclose(stream) == 0 ? strchr(text, '\t') : NULL;
+    uint64_t size_bytes = tab ? strtoull(tab + 1, NULL, 16) : 0;
+    free(text);
+    return size_bytes;
 }
 
 /* bfd_demangle's options, whose header is not installed with libbfd's. */

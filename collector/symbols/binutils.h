@@ -16,4 +16,7 @@ bfd *wt_bfd_open_memory(const void *bytes, size_t size_bytes);
  * frees the array; the symbols belong to the object. NULL if there are none or they are damaged. */
 asymbol **wt_bfd_read_symbols(bfd *object, bool dynamic, size_t *count);
 
+/* 0 if unknown. */
+uint64_t wt_bfd_symbol_bytes(bfd *object, asymbol *symbol);
+
 #endif

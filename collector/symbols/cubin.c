@@ -10,12 +10,14 @@
 #include "base/map.h"
 #include "collector/symbols/binutils.h"
 #include "collector/symbols/encoding.h"
+#include "collector/symbols/names.h"
 #include "collector/symbols/symbolizer.h"
 
 struct wt_cubin {
     atomic_uint references;
     wt_cubin_image image;
     WT_ARRAY(wt_cubin_function) functions; /* by symbol */
+    WT_ARRAY(wt_cubin_import) imports;
 };
 
 enum { HOPPER = 90, RESERVED_SHARED_BYTES = 0x400 };
@@ -138,7 +140,7 @@ static bool owns_code_section(const asymbol *symbol)
 {
     static const char prefix[] = ".text.";
     const char *section = symbol->section->name;
-    return symbol->flags & BSF_FUNCTION && strncmp(section, prefix, strlen(prefix)) == 0 &&
+    return symbol->flags & BSF_FUNCTION && wt_starts_with(section, prefix) &&
            strcmp(section + strlen(prefix), symbol->name) == 0;
 }
 
@@ -195,24 +197,10 @@ static char *variable_name(const char *symbol)
     return name;
 }
 
-/* libbfd keeps a symbol's size to itself, and prints it on request: "VALUE FLAGS SECTION\tSIZE NAME". */
-static uint64_t size_of_symbol(const loader *load, asymbol *symbol)
-{
-    char *text = NULL;
-    size_t text_bytes;
-    FILE *stream = open_memstream(&text, &text_bytes);
-    if (!stream) return 0;
-    bfd_print_symbol(load->object, stream, symbol, bfd_print_symbol_all);
-    const char *tab = fclose(stream) == 0 ? strchr(text, '\t') : NULL;
-    uint64_t size_bytes = tab ? strtoull(tab + 1, NULL, 16) : 0;
-    free(text);
-    return size_bytes;
-}
-
 static bool add_shared_variable(const loader *load, wt_function *function, asymbol *symbol)
 {
     uint64_t end = function->shared_start + function->static_shared_bytes;
-    uint64_t size_bytes = size_of_symbol(load, symbol);
+    uint64_t size_bytes = wt_bfd_symbol_bytes(load->object, symbol);
     if (symbol->value < function->shared_start || symbol->value > end || size_bytes == 0 ||
         size_bytes > end - symbol->value)
         return true;
@@ -247,6 +235,26 @@ static bool read_functions(loader *load)
     return !load->out_of_memory;
 }
 
+static bool read_imports(const loader *load)
+{
+    asection *table = bfd_get_section_by_name(load->object, ".nv.constant4");
+    long size_bytes = table && load->symbols ? bfd_get_reloc_upper_bound(load->object, table) : 0;
+    if (size_bytes <= 0) return true;
+    arelent **relocations = malloc((size_t)size_bytes);
+    bool ok = relocations != NULL;
+    long count = ok ? bfd_canonicalize_reloc(load->object, table, relocations, load->symbols) : 0;
+    for (long i = 0; ok && i < count; i++) {
+        const asymbol *symbol = *relocations[i]->sym_ptr_ptr;
+        if (!bfd_is_und_section(symbol->section)) continue;
+        char *name = strdup(symbol->name);
+        ok = name &&
+             wt_array_push(&load->cubin->imports, (wt_cubin_import){name, (uint32_t)relocations[i]->address});
+        if (!ok) free(name);
+    }
+    free(relocations);
+    return ok;
+}
+
 static bool read_object(wt_cubin *cubin, wt_error *error)
 {
     loader load = {.cubin = cubin};
@@ -255,7 +263,7 @@ static bool read_object(wt_cubin *cubin, wt_error *error)
     load.object = wt_bfd_open_memory(cubin->image.bytes, cubin->image.size_bytes);
     if (load.object) {
         load.symbols = wt_bfd_read_symbols(load.object, false, &load.symbol_count);
-        ok = read_functions(&load) || wt_fail_memory(error);
+        ok = (read_functions(&load) && read_imports(&load)) || wt_fail_memory(error);
         bfd_close(load.object);
     } else {
         ok = wt_fail(error, "damaged cubin: %s", bfd_errmsg(bfd_get_error()));
@@ -265,22 +273,6 @@ static bool read_object(wt_cubin *cubin, wt_error *error)
     wt_map_free(&load.function_by_symbol);
     wt_map_free(&load.function_by_shared_section);
     return ok;
-}
-
-static void hash_image(wt_cubin_image *image)
-{
-    uint64_t first = image->size_bytes, second = ~first;
-    for (size_t at = 0; at < image->size_bytes; at += sizeof(uint64_t)) {
-        uint64_t word = 0;
-        if (image->size_bytes - at >= sizeof word)
-            memcpy(&word, image->bytes + at, sizeof word);
-        else
-            memcpy(&word, image->bytes + at, image->size_bytes - at);
-        first = wt_hash_mix(first, word);
-        second = wt_hash_mix(second + at, word);
-    }
-    image->hash[0] = first;
-    image->hash[1] = second;
 }
 
 /* False if the header is not a cubin's. */
@@ -309,7 +301,8 @@ wt_cubin *wt_cubin_open(const void *image, size_t size_bytes, wt_error *error)
     }
     *cubin = (wt_cubin){.references = 1, .image = {.size_bytes = size_bytes, .architecture = architecture}};
     cubin->image.bytes = memcpy(cubin + 1, image, size_bytes);
-    hash_image(&cubin->image);
+    for (size_t i = 0; i < WT_COUNT(cubin->image.hash); i++)
+        cubin->image.hash[i] = wt_hash_bytes(i, image, size_bytes);
     if (read_object(cubin, error)) return cubin;
     wt_cubin_release(cubin);
     return NULL;
@@ -332,6 +325,9 @@ void wt_cubin_release(wt_cubin *cubin)
         free((void *)function->parameters);
         free((void *)function->symbol);
     }
+    for (size_t i = 0; i < cubin->imports.count; i++)
+        free((void *)cubin->imports.items[i].symbol);
+    free(cubin->imports.items);
     free(cubin->functions.items);
     free(cubin);
 }
@@ -345,6 +341,12 @@ const wt_cubin_function *wt_cubin_functions(const wt_cubin *cubin, size_t *count
 {
     *count = cubin->functions.count;
     return cubin->functions.items;
+}
+
+const wt_cubin_import *wt_cubin_imports(const wt_cubin *cubin, size_t *count)
+{
+    *count = cubin->imports.count;
+    return cubin->imports.items;
 }
 
 long wt_cubin_find(const wt_cubin *cubin, const char *symbol)

@@ -16,6 +16,13 @@ typedef struct {
     const uint8_t *code;     /* function.code_bytes of it */
 } wt_cubin_function;
 
+/* A function that the module calls and the driver supplies: its address is at this offset of a constant bank.
+ */
+typedef struct {
+    const char *symbol;
+    uint32_t offset;
+} wt_cubin_import;
+
 typedef struct {
     const uint8_t *bytes;
     size_t size_bytes;
@@ -23,7 +30,7 @@ typedef struct {
     unsigned architecture; /* 90 for sm_90 */
 } wt_cubin_image;
 
-enum { WT_INSTRUCTION_BYTES = 16 };
+enum { WT_INSTRUCTION_BYTES = 16, WT_IMPORT_BANK = 4 };
 
 /* Copies the image. */
 wt_cubin *wt_cubin_open(const void *image, size_t size_bytes, wt_error *error);
@@ -33,6 +40,7 @@ void wt_cubin_release(wt_cubin *cubin);
 
 const wt_cubin_image *wt_cubin_get_image(const wt_cubin *cubin);
 const wt_cubin_function *wt_cubin_functions(const wt_cubin *cubin, size_t *count);
+const wt_cubin_import *wt_cubin_imports(const wt_cubin *cubin, size_t *count);
 /* The function's index, or -1. */
 long wt_cubin_find(const wt_cubin *cubin, const char *symbol);
 
