@@ -21,6 +21,8 @@ if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
     # Lanes are counted for every event; without this each count is a library call.
     add_compile_options(-mpopcnt)
 endif()
+# Drops the many unused parts of a static libbfd.
+add_link_options($<$<BOOL:${WARPTRACE_STATIC}>:LINKER:--gc-sections>)
 include_directories(${PROJECT_SOURCE_DIR})
 
 include(CTest)

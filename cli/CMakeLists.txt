@@ -9,3 +9,10 @@ target_link_libraries(warptrace PRIVATE
 )
 set_target_properties(warptrace PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 install(TARGETS warptrace RUNTIME DESTINATION bin)
+
+# A toolkit without nvdisasm gets it from scripts/setup. The command looks for it beside the injector.
+set(fetched_nvdisasm ${PROJECT_SOURCE_DIR}/.deps/nvidia/bin/nvdisasm)
+if(EXISTS ${fetched_nvdisasm})
+    file(COPY ${fetched_nvdisasm} DESTINATION ${PROJECT_BINARY_DIR}/lib/warptrace)
+    install(PROGRAMS ${fetched_nvdisasm} DESTINATION lib/warptrace)
+endif()
