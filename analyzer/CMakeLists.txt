@@ -1,0 +1,13 @@
+add_subdirectory(model)
+add_subdirectory(checks)
+add_subdirectory(report)
+
+add_library(wt_analysis STATIC
+    analysis.c
+    coverage.c
+    ranking.c
+)
+target_link_libraries(wt_analysis PUBLIC
+    wt_checks
+    wt_model
+)

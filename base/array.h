@@ -15,6 +15,8 @@
 #define WT_COUNT(fixed) (sizeof(fixed) / sizeof *(fixed))
 #define WT_MIN(a, b) ((a) < (b) ? (a) : (b))
 #define WT_MAX(a, b) ((a) > (b) ? (a) : (b))
+/* -1, 0 or 1, as qsort wants. */
+#define WT_COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
 
 /* Returns the items with room for `count + more`, or as they were, with `capacity` unchanged. */
 void *wt_array_grow(void *items, size_t *capacity, size_t count, size_t more, size_t item_bytes);

@@ -38,4 +38,11 @@ static inline uint64_t wt_hash_mix(uint64_t hash, uint64_t word)
     return hash ^ hash >> 32;
 }
 
+static inline uint64_t wt_hash_text(uint64_t hash, const char *text)
+{
+    for (; *text; text++)
+        hash = wt_hash_mix(hash, (unsigned char)*text);
+    return wt_hash_mix(hash, 0);
+}
+
 #endif

@@ -17,6 +17,7 @@ function(wt_add_test name)
 endfunction()
 
 add_subdirectory(support)
+add_subdirectory(analyzer)
 add_subdirectory(base)
 add_subdirectory(cli)
 add_subdirectory(format)

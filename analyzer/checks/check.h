@@ -29,6 +29,7 @@ typedef struct {
 
 /* X(name) stands for `const wt_check wt_check_name`. */
 #define WT_CHECKS(X)                                                                                         \
+    X(bad_access)                                                                                            \
     X(cuda_error)                                                                                            \
     /* the end */
 

@@ -4,7 +4,7 @@
 #define WT_ANALYZER_CHECKS_TALLY_H
 
 #include "analyzer/checks/check.h"
-#include "analyzer/model/access.h"
+#include "analyzer/model/words.h"
 
 /* One failing access of one thread. */
 typedef struct {
@@ -24,7 +24,8 @@ typedef struct {
     uint32_t site_kinds; /* 1 << wt_kind of the accesses */
     uint32_t site_flags; /* their wt_site_flags together */
     uint64_t accesses;
-    /* Bounds on the addresses that meant `first.target`, and whether some meant another. */
+    /* Bounds, as signed numbers, on the addresses that meant `first.target`, and whether some meant another.
+     */
     uint64_t lowest, highest;
     bool has_other_targets;
 } wt_tally_entry;
@@ -60,5 +61,10 @@ typedef void wt_describe(const wt_checking *checking, const wt_launch *launch, c
  * Launches must be reported in rising order. */
 bool wt_tally_report(wt_tally *tally, const wt_checking *checking, const wt_launch *launch,
                      wt_describe *describe, wt_error *error);
+
+/* For a `describe`: "192 of 40,192 threads read and write", by the kinds of the entry's accesses. */
+wt_label wt_tally_subject(const wt_launch *launch, const wt_tally_entry *entry);
+/* For a `describe`: relates where the witness's buffer was allocated, if it has one. */
+void wt_tally_relate_buffer(const wt_trace *trace, const wt_tally_entry *entry, wt_finding *finding);
 
 #endif

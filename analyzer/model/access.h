@@ -40,8 +40,18 @@ typedef struct {
  * `buffer` are the same for all lanes. */
 wt_target wt_lane_target(const wt_view *view, const wt_event *event, unsigned lane);
 
+/* The offset among the argument bytes of the first aligned word that points into the span, or WT_NONE. */
+uint32_t wt_launch_pointer_into(const wt_launch *launch, wt_span span);
+
+/* What the site's addresses must be a multiple of; at least 1. */
+uint32_t wt_site_alignment(const wt_site *site);
+
 /* Bounds on the bytes that the active lanes touch. */
 wt_span wt_event_span(const wt_batch *batch, const wt_event *event);
+
+/* The bytes of one lane's access that surely matter: not those that a load ignores at either end, and only
+ * the first of an asynchronous copy that may fill the rest with zeros. Can be empty. */
+wt_span wt_used_span(const wt_view *view, const wt_event *event, unsigned lane);
 
 /* Whether the lanes together touch exactly the bytes of wt_event_span, as in a coalesced access. May say no
  * for an unusual pattern that does. */

@@ -26,6 +26,29 @@ typedef struct {
     uint64_t start, end;
 } wt_span;
 
+static inline bool wt_span_holds(wt_span outer, wt_span inner)
+{
+    return outer.start <= inner.start && inner.end <= outer.end;
+}
+
+/* 0 inside; 1 for the byte on either side. */
+static inline uint64_t wt_span_distance(wt_span span, uint64_t address)
+{
+    if (address < span.start) return span.start - address;
+    return address < span.end ? 0 : address - span.end + 1;
+}
+
+/* Cut short where it would pass the end of the address space. */
+static inline wt_span wt_span_at(uint64_t start, uint64_t size_bytes)
+{
+    return (wt_span){start, start + WT_MIN(size_bytes, UINT64_MAX - start)};
+}
+
+static inline wt_span wt_buffer_span(const wt_buffer *buffer)
+{
+    return (wt_span){buffer->address, buffer->address + buffer->size_bytes};
+}
+
 /* By rising `born`. */
 const wt_buffer *wt_buffers_all(const wt_trace *trace, size_t *count);
 

@@ -82,6 +82,9 @@ const uint8_t *wt_launch_bytes(const wt_launch *launch, uint64_t offset, uint64_
 /* An argument of at most 8 bytes, sign-extended if it is WT_ARGUMENT_SIGNED. False if there is none. */
 bool wt_launch_argument(const wt_launch *launch, size_t index, uint64_t *bits);
 
+/* One of the texts in an event's data, which zero bytes separate; empty if there are fewer. */
+const char *wt_host_text(const wt_host_event *event, unsigned index);
+
 /* Where the program's part of each block's shared window ends, until a WT_RESIZE_SHARED. */
 uint64_t wt_launch_shared_end(const wt_launch *launch);
 

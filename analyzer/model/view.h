@@ -38,4 +38,13 @@ static inline uint64_t wt_site_key(const wt_site *site)
     for (uint32_t lane##_left = (mask), lane; /* NOLINT(bugprone-macro-parentheses): a name */               \
          lane##_left && ((lane) = wt_first_lane(lane##_left), true); lane##_left &= lane##_left - 1)
 
+/* Runs the statement that follows for each event of a batch, in order. `break` leaves only the run. */
+/* NOLINTBEGIN(bugprone-macro-parentheses): names */
+#define WT_EACH_EVENT(run, event, batch)                                                                     \
+    for (const wt_run *run = (batch)->runs.items; run != (batch)->runs.items + (batch)->runs.count; run++)   \
+        for (const wt_event *event = &(batch)->events.items[run->first_event],                               \
+                            *event##_end = event + run->event_count;                                         \
+             event != event##_end; event++)
+/* NOLINTEND(bugprone-macro-parentheses) */
+
 #endif

@@ -1,12 +1,14 @@
-/* Phrases that messages share. Each is returned by value, so `wt_number(n).text` can be a printf argument. */
+/* Phrases that messages share. Each is returned by value, so `wt_counted(n, "byte").text` can be a printf
+ * argument. */
 #ifndef WT_ANALYZER_MODEL_WORDS_H
 #define WT_ANALYZER_MODEL_WORDS_H
 
 #include "analyzer/model/access.h"
 #include "analyzer/model/threads.h"
+#include "base/text.h"
 
-/* "40,192" */
-wt_label wt_number(uint64_t number);
+/* printf; what doesn't fit is cut. */
+wt_label wt_phrase(const char *format, ...) __attribute__((format(printf, 1, 2)));
 /* "1 byte", "160,000 bytes", "2 launches" */
 wt_label wt_counted(uint64_t number, const char *noun);
 /* "192 of 40,192 threads write", "1 of 64 threads writes", "all 64 threads write" */
@@ -17,7 +19,23 @@ wt_label wt_thread_label(const wt_launch *launch, wt_thread thread);
 wt_label wt_pointer_label(const wt_launch *launch, uint32_t pointer_offset);
 /* "`g_table`", "`arg0`" or "the buffer at 0x7f2a00000000". `launch` may be NULL. */
 wt_label wt_buffer_label(const wt_launch *launch, const wt_buffer *buffer);
+/* The same, by the pointer that the access used. */
+wt_label wt_target_label(const wt_launch *launch, const wt_target *target);
 /* "160,000 bytes, allocated at scale.cu:52" */
 wt_label wt_buffer_summary(const wt_trace *trace, const wt_buffer *buffer);
+
+/* Some launches, for a sentence about them. Starts zeroed. */
+typedef struct {
+    const wt_launch *first;
+    uint64_t count;
+} wt_launch_count;
+
+static inline void wt_count_launch(wt_launch_count *launches, const wt_launch *launch)
+{
+    if (launches->count++ == 0) launches->first = launch;
+}
+
+/* "launch 3 (scale_rows)", or "launch 3 (scale_rows) and 2 more". There must be one. */
+wt_label wt_launches_label(const wt_launch_count *launches);
 
 #endif

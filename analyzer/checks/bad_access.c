@@ -1,0 +1,155 @@
+/* oob-global, oob-shared, oob-local, misaligned and use-after-free. */
+#include "analyzer/checks/bad_access.h"
+
+/* An access that strays into another buffer is kept apart by the pointer that it derives from, since only the
+ * whole launch shows whether that pointer is used on its own buffer at all. */
+enum { PLAIN_VARIANT = 0, FIRST_POINTER_VARIANT = 1 };
+
+typedef struct {
+    wt_tally tally;
+    uint64_t used_pointers; /* address_arguments of the accesses that were in bounds */
+    uint64_t unknown_accesses;
+} gathered;
+
+typedef struct {
+    wt_checking checking;
+    gathered launch;
+    uint64_t unknown_accesses;
+    wt_launch_count with_unknown, without_stack_size;
+} check_state;
+
+static wt_finding_kind oob_kind(const wt_site *site)
+{
+    if (site->space == WT_GLOBAL) return WT_FINDING_OOB_GLOBAL;
+    return site->space == WT_LOCAL ? WT_FINDING_OOB_LOCAL : WT_FINDING_OOB_SHARED;
+}
+
+static bool add_faults(gathered *strand, const wt_view *view, uint64_t block, const wt_event *event,
+                       const wt_access *access)
+{
+    wt_fault faults[] = {
+        {oob_kind(wt_view_site(view, event)), WT_ERROR, .lanes = access->oob & ~access->strayed},
+        {WT_FINDING_OOB_GLOBAL, WT_ERROR, .lanes = access->strayed},
+        {WT_FINDING_USE_AFTER_FREE, WT_ERROR, .lanes = access->freed},
+        {WT_FINDING_MISALIGNED, WT_ERROR, .lanes = access->misaligned},
+    };
+    if (access->strayed) {
+        wt_target target = wt_lane_target(view, event, wt_first_lane(access->strayed));
+        if (target.derived)
+            faults[1].variant = FIRST_POINTER_VARIANT + target.pointer_offset / sizeof(uint64_t);
+    }
+    for (size_t i = 0; i < WT_COUNT(faults); i++)
+        if (!wt_tally_add(&strand->tally, view, block, event, faults[i])) return false;
+    return true;
+}
+
+static bool visit(void *context, void *state, const wt_view *view, wt_error *error)
+{
+    (void)context;
+    gathered *strand = state;
+    WT_EACH_EVENT (run, event, view->batch) {
+        const wt_site *site = wt_view_site(view, event);
+        if (!wt_site_is_access(site)) continue;
+        wt_access access = wt_classify(view, event);
+        const wt_instruction *instruction = view->instructions[event->site];
+        if (instruction && site->space == WT_GLOBAL && event->mask & ~access.oob)
+            strand->used_pointers |= instruction->address_arguments;
+        if (access.unknown) strand->unknown_accesses += wt_lane_count(access.unknown);
+        if (wt_access_faults(&access) && !add_faults(strand, view, run->block, event, &access))
+            return wt_fail_memory(error);
+    }
+    return true;
+}
+
+static bool merge(void *context, void *state, const wt_launch *launch, wt_error *error)
+{
+    (void)launch;
+    gathered *sum = &((check_state *)context)->launch;
+    const gathered *strand = state;
+    sum->used_pointers |= strand->used_pointers;
+    sum->unknown_accesses += strand->unknown_accesses;
+    return wt_tally_merge(&sum->tally, &strand->tally) || wt_fail_memory(error);
+}
+
+/* A pointer that never reaches its own buffer may be another's end, or be biased for indexes that don't start
+ * at 0. Only if it is its buffer's start and the accesses lie beyond is that ruled out; and then a far jump
+ * may still be the difference of two pointers. */
+static void judge_strays(const wt_launch *launch, wt_tally_entry *entry, uint64_t used_pointers)
+{
+    if (entry->variant == PLAIN_VARIANT || used_pointers >> (entry->variant - FIRST_POINTER_VARIANT) & 1)
+        return;
+    wt_span meant = entry->first.target.span;
+    bool starts_buffer = wt_launch_pointer_into(launch, wt_span_at(meant.start, 1)) != WT_NONE;
+    if (!starts_buffer || entry->highest < meant.start)
+        wt_threads_free(&entry->threads);
+    else if (wt_span_distance(meant, entry->lowest) > meant.end - meant.start)
+        entry->severity = WT_WARNING;
+}
+
+static void describe(const wt_checking *checking, const wt_launch *launch, const wt_tally_entry *entry,
+                     wt_finding *finding)
+{
+    static wt_describe *const describers[WT_FINDING_KIND_COUNT] = {
+        [WT_FINDING_OOB_GLOBAL] = wt_describe_oob_global,
+        [WT_FINDING_OOB_SHARED] = wt_describe_oob_shared,
+        [WT_FINDING_OOB_LOCAL] = wt_describe_oob_local,
+        [WT_FINDING_MISALIGNED] = wt_describe_misaligned,
+        [WT_FINDING_USE_AFTER_FREE] = wt_describe_use_after_free,
+    };
+    describers[entry->kind](checking, launch, entry, finding);
+    wt_tally_relate_buffer(checking->trace, entry, finding);
+}
+
+static bool end_launch(void *context, const wt_launch *launch, wt_error *error)
+{
+    check_state *check = context;
+    gathered *sum = &check->launch;
+    for (size_t i = 0; i < sum->tally.entries.count; i++)
+        judge_strays(launch, &sum->tally.entries.items[i], sum->used_pointers);
+    if (sum->unknown_accesses) wt_count_launch(&check->with_unknown, launch);
+    if (launch->spaces & 1U << WT_LOCAL && launch->function->stack_bytes == UINT32_MAX)
+        wt_count_launch(&check->without_stack_size, launch);
+    check->unknown_accesses += sum->unknown_accesses;
+    sum->used_pointers = sum->unknown_accesses = 0;
+    return wt_tally_report(&sum->tally, &check->checking, launch, describe, error);
+}
+
+static bool finish(void *context, wt_error *error)
+{
+    (void)error;
+    const check_state *check = context;
+    if (check->with_unknown.count && check->checking.kinds & WT_KIND_BIT(WT_FINDING_OOB_GLOBAL))
+        wt_findings_not_checked(
+            check->checking.findings, "the bounds of %s to memory whose allocation was not recorded, in %s",
+            wt_counted(check->unknown_accesses, "access").text, wt_launches_label(&check->with_unknown).text);
+    if (check->without_stack_size.count && check->checking.kinds & WT_KIND_BIT(WT_FINDING_OOB_LOCAL))
+        wt_findings_not_checked(check->checking.findings,
+                                "accesses below the stack in %s, whose stack size is not known",
+                                wt_launches_label(&check->without_stack_size).text);
+    return true;
+}
+
+static void free_strand(void *context, void *state)
+{
+    (void)context;
+    wt_tally_free(&((gathered *)state)->tally);
+}
+
+static void free_state(void *context)
+{
+    wt_tally_free(&((check_state *)context)->launch.tally);
+}
+
+const wt_check wt_check_bad_access = {
+    .kinds = WT_KIND_BIT(WT_FINDING_OOB_GLOBAL) | WT_KIND_BIT(WT_FINDING_OOB_SHARED) |
+             WT_KIND_BIT(WT_FINDING_OOB_LOCAL) | WT_KIND_BIT(WT_FINDING_MISALIGNED) |
+             WT_KIND_BIT(WT_FINDING_USE_AFTER_FREE),
+    .state_bytes = sizeof(check_state),
+    .visitor = {.strand_bytes = sizeof(gathered),
+                .visit = visit,
+                .merge = merge,
+                .end_launch = end_launch,
+                .free_strand = free_strand},
+    .finish = finish,
+    .free_state = free_state,
+};

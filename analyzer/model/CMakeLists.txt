@@ -1,0 +1,17 @@
+add_library(wt_model STATIC
+    access.c
+    buffers.c
+    finding.c
+    lifetimes.c
+    occurrences.c
+    place.c
+    provenance.c
+    scan.c
+    selection.c
+    signature.c
+    threads.c
+    trace.c
+    values.c
+    words.c
+)
+target_link_libraries(wt_model PUBLIC wt_base wt_format)

@@ -1,0 +1,157 @@
+#include "analyzer/model/place.h"
+
+#include <ctype.h>
+#include <inttypes.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "base/map.h"
+
+static const char *base_name(const char *path)
+{
+    const char *slash = strrchr(path, '/');
+    return slash ? slash + 1 : path;
+}
+
+wt_place wt_nowhere(void)
+{
+    return (wt_place){.file = "", .function = ""};
+}
+
+bool wt_place_is_known(const wt_place *place)
+{
+    return place->line || *place->function;
+}
+
+const wt_instruction *wt_instruction_at(const wt_trace *trace, uint32_t function, uint32_t offset)
+{
+    if (function >= trace->contents->function_count) return NULL;
+    const wt_code *code = &trace->contents->code[function];
+    for (size_t low = 0, high = code->instruction_count; low < high;) {
+        size_t middle = low + (high - low) / 2;
+        if (code->instructions[middle].offset == offset) return &code->instructions[middle];
+        if (code->instructions[middle].offset < offset)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return NULL;
+}
+
+/* Moves the place to a location of its code. False if that has no line. */
+static bool locate(const wt_trace *trace, wt_place *place, const wt_location *location)
+{
+    if (location->line == 0 || location->source >= trace->contents->source_count) return false;
+    place->source = &trace->contents->sources[location->source];
+    place->file = place->source->path;
+    place->line = location->line;
+    place->is_library = place->source->is_library;
+    return true;
+}
+
+wt_place wt_place_at(const wt_trace *trace, uint32_t function, uint32_t offset)
+{
+    wt_place place = wt_nowhere();
+    if (function >= trace->contents->function_count) return place;
+    place.function = trace->signatures[function].short_name;
+    place.offset = offset;
+    place.instruction = wt_instruction_at(trace, function, offset);
+    if (!place.instruction) return place;
+    place.code = &trace->contents->code[function];
+    for (uint32_t at = place.instruction->location; at != WT_NONE; at = place.code->locations[at].inlined_at)
+        if (locate(trace, &place, &place.code->locations[at]) && !place.is_library) break;
+    return place;
+}
+
+size_t wt_place_chain(const wt_trace *trace, const wt_place *place, wt_place *chain, size_t capacity)
+{
+    size_t count = 0;
+    uint32_t at = place->instruction ? place->instruction->location : WT_NONE;
+    for (; at != WT_NONE && count < capacity; at = place->code->locations[at].inlined_at) {
+        chain[count] = *place;
+        count += locate(trace, &chain[count], &place->code->locations[at]);
+    }
+    return count;
+}
+
+static wt_place frame_place(const wt_frame *frame)
+{
+    return (wt_place){
+        .file = frame->line ? frame->file : "",
+        .line = frame->line,
+        .function = *frame->function ? frame->function : base_name(frame->object),
+        .offset = frame->offset,
+        .is_library = frame->is_library,
+    };
+}
+
+size_t wt_stack_places(const wt_trace *trace, uint64_t stack, wt_place *places, size_t capacity)
+{
+    if (stack >= trace->contents->stack_count) return 0;
+    const wt_stack *found = &trace->contents->stacks[stack];
+    size_t count = 0;
+    for (size_t i = 0; i < found->frame_count && count < capacity; i++)
+        if (!found->frames[i].is_library) places[count++] = frame_place(&found->frames[i]);
+    if (count == 0 && capacity > 0 && found->frame_count > 0) places[count++] = frame_place(found->frames);
+    return count;
+}
+
+wt_place wt_stack_place(const wt_trace *trace, uint64_t stack)
+{
+    wt_place place = wt_nowhere();
+    wt_stack_places(trace, stack, &place, 1);
+    return place;
+}
+
+int wt_place_compare(const wt_place *a, const wt_place *b)
+{
+    if (!a->line != !b->line) return a->line ? -1 : 1;
+    int order = a->line ? strcmp(a->file, b->file) : strcmp(a->function, b->function);
+    if (order) return order;
+    return a->line ? WT_COMPARE(a->line, b->line) : WT_COMPARE(a->offset, b->offset);
+}
+
+bool wt_place_equal(const wt_place *a, const wt_place *b)
+{
+    return wt_place_compare(a, b) == 0;
+}
+
+uint64_t wt_place_hash(const wt_place *place)
+{
+    return place->line ? wt_hash_text(place->line, place->file)
+                       : wt_hash_text(place->offset, place->function);
+}
+
+wt_label wt_place_label(const wt_place *place)
+{
+    wt_label label = {"an unknown place"};
+    if (place->line)
+        snprintf(label.text, sizeof label.text, "%.200s:%" PRIu32, base_name(place->file), place->line);
+    else if (*place->function)
+        snprintf(label.text, sizeof label.text, "%.200s+0x%" PRIx64, place->function, place->offset);
+    return label;
+}
+
+const char *wt_place_text(const wt_place *place, size_t *length)
+{
+    *length = 0;
+    if (!place->source || !place->line) return "";
+    const char *start = place->source->text, *end = start + place->source->text_bytes;
+    static const char byte_order_mark[] = "\xef\xbb\xbf";
+    size_t mark_bytes = strlen(byte_order_mark);
+    if (place->source->text_bytes >= mark_bytes && memcmp(start, byte_order_mark, mark_bytes) == 0)
+        start += mark_bytes;
+    for (uint32_t line = 1; line < place->line; line++) {
+        start = memchr(start, '\n', (size_t)(end - start));
+        if (!start) return "";
+        start++;
+    }
+    const char *line_end = memchr(start, '\n', (size_t)(end - start));
+    if (line_end) end = line_end;
+    while (start < end && isspace((unsigned char)*start))
+        start++;
+    while (start < end && isspace((unsigned char)end[-1]))
+        end--;
+    *length = (size_t)(end - start);
+    return start;
+}

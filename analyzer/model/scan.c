@@ -1,0 +1,327 @@
+/* Workers claim strands in order into a ring of jobs, read them without the lock, and retire finished jobs in
+ * order. The one lock covers the ring and every serial callback. */
+#include "analyzer/model/scan.h"
+
+#include <pthread.h>
+#include <stdatomic.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "analyzer/model/classifier.h"
+#include "analyzer/model/place.h"
+#include "base/system.h"
+
+enum { MAX_VISITORS = 64, MAX_WORKERS = 256, JOBS_PER_WORKER = 4 };
+
+/* A bit for each visitor. */
+typedef uint64_t visitor_set;
+
+/* One strand; or nothing to read, for a launch without any. */
+typedef struct {
+    const wt_launch *launch;
+    size_t strand;
+    visitor_set visitors;
+    char *states;
+    bool done, failed;
+    wt_error error;
+} job;
+
+typedef struct {
+    const wt_trace *trace;
+    const wt_selection *selection;
+    const wt_visitor *visitors;
+    size_t visitor_count;
+    visitor_set ordered;
+    size_t state_offsets[MAX_VISITORS], state_bytes;
+
+    pthread_mutex_t lock;
+    pthread_cond_t changed;
+    job *jobs;
+    size_t job_capacity, claimed, retired;
+    size_t next_launch, launch_end, next_strand;
+    visitor_set next_visitors;
+    const wt_launch *open_launch; /* the one that visitors in launch order have begun */
+    atomic_bool failed;
+    wt_error *error;
+} scan;
+
+typedef struct {
+    scan *scan;
+    unsigned index;
+    pthread_t thread;
+    wt_decoder *decoder;
+    wt_classifier *classifier;
+    wt_batch batch;
+    WT_ARRAY(const wt_instruction *) instructions;
+} worker;
+
+#define EACH_VISITOR(index, set)                                                                             \
+    for (visitor_set left = (set), index; /* NOLINT(bugprone-macro-parentheses): a name */                   \
+         left && ((index) = (visitor_set)__builtin_ctzll(left), true); left &= left - 1)
+
+static void *state_of(const scan *shared, const job *work, size_t visitor)
+{
+    return work->states + shared->state_offsets[visitor];
+}
+
+static void begin_launch(scan *shared, const wt_launch *launch, visitor_set visitors)
+{
+    EACH_VISITOR (i, visitors) {
+        const wt_visitor *visitor = &shared->visitors[i];
+        if (shared->failed) return;
+        if (visitor->begin_launch && !visitor->begin_launch(visitor->context, launch, shared->error))
+            shared->failed = true;
+    }
+}
+
+/* Lets visitors in launch order start on the oldest job's launch. */
+static void open_oldest(scan *shared)
+{
+    const job *oldest = &shared->jobs[shared->retired % shared->job_capacity];
+    if (shared->retired == shared->claimed || shared->open_launch == oldest->launch) return;
+    begin_launch(shared, oldest->launch, oldest->visitors & shared->ordered);
+    shared->open_launch = oldest->launch;
+}
+
+static visitor_set who_wants_launch(const scan *shared, const wt_launch *launch)
+{
+    if (!wt_selection_has(shared->selection, launch)) return 0;
+    visitor_set visitors = 0;
+    for (size_t i = 0; i < shared->visitor_count; i++) {
+        const wt_visitor *visitor = &shared->visitors[i];
+        if (!visitor->wants_launch || visitor->wants_launch(visitor->context, launch))
+            visitors |= (visitor_set)1 << i;
+    }
+    return visitors;
+}
+
+/* NULL when there is no more to do. */
+static job *claim(scan *shared)
+{
+    while (!shared->failed && shared->next_launch < shared->launch_end &&
+           shared->claimed - shared->retired == shared->job_capacity)
+        pthread_cond_wait(&shared->changed, &shared->lock);
+    for (; !shared->failed && shared->next_launch < shared->launch_end; shared->next_launch++) {
+        const wt_launch *launch = &shared->trace->launches[shared->next_launch];
+        if (shared->next_strand == 0) {
+            shared->next_visitors = who_wants_launch(shared, launch);
+            if (!shared->next_visitors) continue;
+            begin_launch(shared, launch, shared->next_visitors & ~shared->ordered);
+        }
+        job *work = &shared->jobs[shared->claimed++ % shared->job_capacity];
+        work->launch = launch;
+        work->strand = shared->next_strand++;
+        work->visitors = shared->next_visitors;
+        work->done = false;
+        memset(work->states, 0, shared->state_bytes);
+        if (shared->next_strand >= launch->strand_count) {
+            shared->next_strand = 0;
+            shared->next_launch++;
+        }
+        open_oldest(shared);
+        return work;
+    }
+    return NULL;
+}
+
+static void retire(scan *shared, job *work)
+{
+    const wt_launch *launch = work->launch;
+    if (work->failed && !shared->failed) {
+        shared->failed = true;
+        if (shared->error) *shared->error = work->error;
+    }
+    EACH_VISITOR (i, launch->strand_count ? work->visitors : 0) {
+        const wt_visitor *visitor = &shared->visitors[i];
+        void *state = state_of(shared, work, i);
+        if (!shared->failed && visitor->merge &&
+            !visitor->merge(visitor->context, state, launch, shared->error))
+            shared->failed = true;
+        if (visitor->free_strand) visitor->free_strand(visitor->context, state);
+    }
+    EACH_VISITOR (i, work->strand + 1 >= launch->strand_count ? work->visitors : 0) {
+        const wt_visitor *visitor = &shared->visitors[i];
+        if (!shared->failed && visitor->end_launch &&
+            !visitor->end_launch(visitor->context, launch, shared->error))
+            shared->failed = true;
+    }
+    shared->retired++;
+    open_oldest(shared);
+}
+
+/* Waits until visitors in launch order may see the job. False if the scan has failed. */
+static bool await_turn(scan *shared, const job *work)
+{
+    pthread_mutex_lock(&shared->lock);
+    while (!shared->failed && shared->open_launch != work->launch)
+        pthread_cond_wait(&shared->changed, &shared->lock);
+    pthread_mutex_unlock(&shared->lock);
+    return !shared->failed;
+}
+
+static bool decode(worker *self, size_t chunk, wt_view *view, wt_error *error)
+{
+    const wt_trace *trace = self->scan->trace;
+    if (!wt_reader_decode(trace->reader, self->decoder, chunk, &self->batch, error)) return false;
+    size_t site_count = self->batch.sites.count;
+    if (!wt_array_reserve(&self->instructions, site_count)) return wt_fail_memory(error);
+    for (size_t i = 0; i < site_count; i++) {
+        const wt_site *site = &self->batch.sites.items[i];
+        self->instructions.items[i] = wt_instruction_at(trace, site->function, site->offset);
+    }
+    view->chunk = &trace->contents->chunks[chunk];
+    view->instructions = self->instructions.items;
+    return wt_classifier_begin(self->classifier, view) || wt_fail_memory(error);
+}
+
+static bool visit(const scan *shared, job *work, visitor_set visitors, const wt_view *view)
+{
+    EACH_VISITOR (i, visitors) {
+        const wt_visitor *visitor = &shared->visitors[i];
+        if (!visitor->visit(visitor->context, state_of(shared, work, i), view, &work->error)) return false;
+    }
+    return true;
+}
+
+static visitor_set who_wants_chunk(const scan *shared, const job *work, const wt_chunk *chunk)
+{
+    visitor_set visitors = 0;
+    EACH_VISITOR (i, work->visitors) {
+        const wt_visitor *visitor = &shared->visitors[i];
+        if (visitor->visit &&
+            (!visitor->wants_chunk || visitor->wants_chunk(visitor->context, work->launch, chunk)))
+            visitors |= (visitor_set)1 << i;
+    }
+    return visitors;
+}
+
+/* Decoding, and visitors that need no order, go ahead while an earlier launch is still being read: that is
+ * what keeps all cores busy on many small launches. */
+static bool read_strand(worker *self, job *work)
+{
+    scan *shared = self->scan;
+    const wt_strand *strand = &work->launch->strands[work->strand];
+    wt_view view = {shared->trace, work->launch, .batch = &self->batch, .worker = self->index,
+                    .classifier = self->classifier};
+    bool has_turn = !(work->visitors & shared->ordered);
+    for (size_t i = 0; i < strand->chunk_count && !shared->failed; i++) {
+        visitor_set visitors =
+            who_wants_chunk(shared, work, &shared->trace->contents->chunks[strand->chunks[i]]);
+        if (!visitors) continue;
+        if (!decode(self, strand->chunks[i], &view, &work->error) ||
+            !visit(shared, work, visitors & ~shared->ordered, &view))
+            return false;
+        if (!(visitors & shared->ordered)) continue;
+        has_turn = has_turn || await_turn(shared, work);
+        if (!has_turn || !visit(shared, work, visitors & shared->ordered, &view)) return false;
+    }
+    EACH_VISITOR (i, work->visitors) {
+        const wt_visitor *visitor = &shared->visitors[i];
+        if (!visitor->end_strand) continue;
+        if (shared->failed || (visitor->in_launch_order && !has_turn && !await_turn(shared, work)))
+            return false;
+        if (!visitor->end_strand(visitor->context, state_of(shared, work, i), work->launch, &work->error))
+            return false;
+    }
+    return true;
+}
+
+static void *work_until_done(void *argument)
+{
+    worker *self = argument;
+    scan *shared = self->scan;
+    pthread_mutex_lock(&shared->lock);
+    for (job *work; (work = claim(shared));) {
+        pthread_mutex_unlock(&shared->lock);
+        bool ok = work->launch->strand_count == 0 || read_strand(self, work);
+        pthread_mutex_lock(&shared->lock);
+        work->failed = !ok;
+        work->done = true;
+        while (shared->retired < shared->claimed && shared->jobs[shared->retired % shared->job_capacity].done)
+            retire(shared, &shared->jobs[shared->retired % shared->job_capacity]);
+        pthread_cond_broadcast(&shared->changed);
+    }
+    pthread_cond_broadcast(&shared->changed);
+    pthread_mutex_unlock(&shared->lock);
+    return NULL;
+}
+
+/* A worker whose thread can't be started is done without. */
+static bool run_workers(scan *shared, worker *workers, unsigned count)
+{
+    bool ok = true;
+    for (unsigned i = 0; i < count; i++) {
+        workers[i] = (worker){shared, i, .decoder = wt_decoder_new(), .classifier = wt_classifier_new()};
+        ok = ok && workers[i].decoder && workers[i].classifier;
+    }
+    unsigned started = 1;
+    while (ok && started < count &&
+           pthread_create(&workers[started].thread, NULL, work_until_done, &workers[started]) == 0)
+        started++;
+    if (ok) work_until_done(&workers[0]);
+    for (unsigned i = 0; i < count; i++) {
+        if (i > 0 && i < started) pthread_join(workers[i].thread, NULL);
+        wt_decoder_free(workers[i].decoder);
+        wt_classifier_free(workers[i].classifier);
+        wt_batch_free(&workers[i].batch);
+        free((void *)workers[i].instructions.items);
+    }
+    return ok;
+}
+
+unsigned wt_scan_workers(const wt_scan_options *options)
+{
+    unsigned count = options && options->threads ? options->threads : wt_core_count();
+    return WT_MIN(count, MAX_WORKERS);
+}
+
+bool wt_scan(const wt_trace *trace, const wt_scan_options *options, const wt_visitor *visitors,
+             size_t visitor_count, wt_error *error)
+{
+    if (visitor_count > MAX_VISITORS) return wt_fail(error, "a scan takes at most %d visitors", MAX_VISITORS);
+    scan shared = {trace,
+                   options ? &options->selection : NULL,
+                   visitors,
+                   visitor_count,
+                   .lock = PTHREAD_MUTEX_INITIALIZER,
+                   .changed = PTHREAD_COND_INITIALIZER,
+                   .launch_end = trace->launch_count,
+                   .error = error};
+    if (options && options->selection.has_launches) {
+        shared.next_launch = options->selection.first_launch;
+        if (options->selection.last_launch < trace->launch_count)
+            shared.launch_end = options->selection.last_launch + 1;
+    }
+    /* Each state has cache lines of its own, since different threads write neighbouring ones. */
+    enum { STATE_ALIGNMENT = 64 };
+    for (size_t i = 0; i < visitor_count; i++) {
+        shared.ordered |= (visitor_set)visitors[i].in_launch_order << i;
+        shared.state_offsets[i] = shared.state_bytes;
+        shared.state_bytes += (visitors[i].strand_bytes / STATE_ALIGNMENT + 1) * STATE_ALIGNMENT;
+    }
+    size_t strands = 0, most_workers = wt_scan_workers(options);
+    for (size_t i = shared.next_launch; i < shared.launch_end && strands < most_workers; i++)
+        strands += trace->launches[i].strand_count;
+    unsigned worker_count = strands ? (unsigned)WT_MIN(strands, most_workers) : 1;
+
+    shared.job_capacity = (size_t)worker_count * JOBS_PER_WORKER;
+    shared.jobs = calloc(shared.job_capacity, sizeof *shared.jobs);
+    char *states = aligned_alloc(STATE_ALIGNMENT, shared.job_capacity * shared.state_bytes + STATE_ALIGNMENT);
+    worker *workers = calloc(worker_count, sizeof *workers);
+    bool ok = shared.jobs && states && workers;
+    for (size_t i = 0; ok && i < shared.job_capacity; i++)
+        shared.jobs[i].states = states + i * shared.state_bytes;
+    ok = (ok && run_workers(&shared, workers, worker_count)) || wt_fail_memory(error);
+    free(workers);
+    free(states);
+    free(shared.jobs);
+    return ok && !shared.failed;
+}
+
+bool wt_scan_launch(const wt_trace *trace, uint64_t launch, unsigned threads, const wt_visitor *visitor,
+                    wt_error *error)
+{
+    wt_scan_options options = {{.has_launches = true, .first_launch = launch, .last_launch = launch},
+                               threads};
+    return wt_scan(trace, &options, visitor, 1, error);
+}

@@ -1,0 +1,86 @@
+#include "analyzer/model/selection.h"
+
+#include <fnmatch.h>
+#include <inttypes.h>
+#include <string.h>
+
+#include "base/parse.h"
+
+enum { KERNELS_LISTED = 6 };
+
+bool wt_selection_parse_launches(wt_selection *selection, const char *text, wt_error *error)
+{
+    selection->has_launches = wt_parse_range(text, &selection->first_launch, &selection->last_launch, error);
+    return selection->has_launches;
+}
+
+bool wt_selection_is_all(const wt_selection *selection)
+{
+    return !selection || (!selection->kernel && !selection->range && !selection->has_launches);
+}
+
+/* Tries the name, and what follows each of its own namespaces. */
+static bool matches_in_any_scope(const char *name, const char *glob)
+{
+    for (;;) {
+        if (strcmp(glob, name) == 0 || fnmatch(glob, name, 0) == 0) return true;
+        static const char anonymous[] = "(anonymous namespace)";
+        if (strncmp(name, anonymous, strlen(anonymous)) == 0) name += strlen(anonymous);
+        name += strcspn(name, ":<(");
+        if (strncmp(name, "::", 2) != 0) return false;
+        name += 2;
+    }
+}
+
+bool wt_signature_matches(const wt_signature *signature, const char *glob)
+{
+    const char *without_result = strstr(signature->name, signature->templated_name);
+    return matches_in_any_scope(signature->qualified_name, glob) ||
+           matches_in_any_scope(signature->templated_name, glob) ||
+           matches_in_any_scope(signature->name, glob) ||
+           (without_result && matches_in_any_scope(without_result, glob));
+}
+
+bool wt_selection_has(const wt_selection *selection, const wt_launch *launch)
+{
+    if (!selection) return true;
+    if (selection->range) return false;
+    if (selection->has_launches &&
+        (launch->number < selection->first_launch || launch->number > selection->last_launch))
+        return false;
+    return !selection->kernel || wt_signature_matches(launch->signature, selection->kernel);
+}
+
+static bool fail_naming_kernels(const wt_selection *selection, const wt_trace *trace, wt_error *error)
+{
+    const char *names[KERNELS_LISTED];
+    size_t count = 0;
+    wt_error_set(error, "%s: no %slaunch is of a kernel that matches '%s'; it has", trace->path,
+                 selection->has_launches ? "selected " : "", selection->kernel);
+    for (size_t i = 0; error && i < trace->launch_count; i++) {
+        const char *name = trace->launches[i].signature->short_name;
+        size_t seen = 0;
+        while (seen < count && strcmp(names[seen], name) != 0)
+            seen++;
+        if (seen < count) continue;
+        if (count == KERNELS_LISTED) return wt_fail(error, "%s and more", error->message);
+        wt_error_set(error, "%s%s %s", error->message, count ? "," : "", name);
+        names[count++] = name;
+    }
+    return false;
+}
+
+bool wt_selection_check(const wt_selection *selection, const wt_trace *trace, wt_error *error)
+{
+    if (wt_selection_is_all(selection)) return true;
+    for (size_t i = 0; i < trace->launch_count; i++)
+        if (wt_selection_has(selection, &trace->launches[i])) return true;
+    if (trace->launch_count == 0) return wt_fail(error, "%s: it has no launches to select", trace->path);
+    if (selection->range)
+        return wt_fail(error, "%s: it holds no ranges, so --range selects nothing; use --kernel or --launch",
+                       trace->path);
+    if (selection->has_launches && selection->first_launch >= trace->launch_count)
+        return wt_fail(error, "%s: there is no launch %" PRIu64 "; the last is %zu", trace->path,
+                       selection->first_launch, trace->launch_count - 1);
+    return fail_naming_kernels(selection, trace, error);
+}

@@ -1,0 +1,194 @@
+#include "cli/report.h"
+
+#include <errno.h>
+#include <libgen.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "analyzer/report/report.h"
+#include "cli/command.h"
+#include "cli/options.h"
+
+static bool parse_fail_on(wt_report_options *options, const char *value, wt_error *error)
+{
+    static const char *const levels[] = {
+        [WT_FAIL_ON_ERROR] = "error", [WT_FAIL_ON_WARNING] = "warning", [WT_FAIL_ON_NEVER] = "never"};
+    for (size_t i = 0; i < WT_COUNT(levels); i++) {
+        if (strcmp(value, levels[i]) != 0) continue;
+        options->fail_on = (wt_fail_on)i;
+        return true;
+    }
+    return wt_fail(error, "'%s' is not one of error, warning, never", value);
+}
+
+bool wt_report_option(wt_report_options *options, int option, const char *value, wt_error *error)
+{
+    switch (option) {
+    case WT_REPORT_FORMAT:
+        options->json = strcmp(value, "json") == 0;
+        return options->json || strcmp(value, "text") == 0 ||
+               wt_fail(error, "'%s' is not one of text, json", value);
+    case WT_REPORT_CHECKS:
+        options->checks = value;
+        return wt_kinds_parse(value, &options->kinds, error);
+    case WT_REPORT_FAIL_ON:
+        return parse_fail_on(options, value, error);
+    case WT_REPORT_LAUNCH:
+        return wt_selection_parse_launches(&options->selection, value, error);
+    case WT_REPORT_OUTPUT:
+        options->output = strcmp(value, "-") == 0 ? NULL : value;
+        break;
+    case WT_REPORT_RULES:
+        options->rules_path = value;
+        break;
+    case WT_REPORT_ALLOW_EMPTY:
+        options->allow_empty = true;
+        break;
+    case WT_REPORT_ALL:
+        options->verbose = true;
+        break;
+    case WT_REPORT_KERNEL:
+        options->selection.kernel = value;
+        break;
+    case WT_REPORT_RANGE:
+        options->selection.range = value;
+        break;
+    default:
+        return wt_fail(error, "not an option of reports");
+    }
+    return true;
+}
+
+static bool is_trace(const char *path)
+{
+    FILE *file = fopen(path, "rbe");
+    bool found = file && wt_trace_run_id(fileno(file)) != 0;
+    if (file) fclose(file);
+    return found;
+}
+
+static bool check_output(const char *path, wt_error *error)
+{
+    struct stat status;
+    if (stat(path, &status) == 0) {
+        if (S_ISDIR(status.st_mode)) return wt_fail(error, "cannot write %s: it is a folder", path);
+        if (S_ISREG(status.st_mode) && is_trace(path))
+            return wt_fail(error, "%s is a trace, and --output would overwrite it", path);
+        return access(path, W_OK) == 0 || wt_fail(error, "cannot write %s: %s", path, strerror(errno));
+    }
+    char *copy = strdup(path);
+    if (!copy) return wt_fail_memory(error);
+    bool ok = access(dirname(copy), W_OK | X_OK) == 0 ||
+              wt_fail(error, "cannot write %s: %s", path, strerror(errno));
+    free(copy);
+    return ok;
+}
+
+bool wt_report_preflight(const wt_report_options *options, wt_error *error)
+{
+    return !options->output || check_output(options->output, error);
+}
+
+/* A selection must name a launch of at least one trace. */
+static bool open_traces(const wt_report_options *options, const char *const *paths, wt_analyzed *traces,
+                        size_t count, wt_error *error)
+{
+    for (size_t i = 0; i < count; i++) {
+        traces[i].trace = wt_trace_open(paths[i], error);
+        if (!traces[i].trace) return false;
+    }
+    bool selects = count == 0 || options->allow_empty;
+    for (size_t i = count; !selects && i-- > 0;)
+        selects = wt_selection_check(&options->selection, traces[i].trace, error);
+    return selects;
+}
+
+static bool analyze_traces(const wt_report_options *options, wt_analyzed *traces, size_t count,
+                           wt_error *error)
+{
+    wt_analysis_options analysis = {.kinds = options->kinds, .explain = true, .shown = options->selection};
+    bool ok = true;
+    for (size_t i = 0; ok && i < count; i++)
+        ok = wt_analyze(traces[i].trace, &analysis, &traces[i].findings, error);
+    return ok;
+}
+
+static bool write_report(const wt_report_options *options, const wt_report *report, wt_error *error)
+{
+    FILE *out = options->output ? fopen(options->output, "we") : stdout;
+    if (!out) return wt_fail(error, "cannot write %s: %s", options->output, strerror(errno));
+    wt_text_style style = {wt_use_color(out), options->verbose, options->checks, options->rules_path};
+    bool ok = options->json ? wt_report_write_json(report, out) : wt_report_write_text(report, &style, out);
+    if (!ok) (void)wt_fail_memory(error);
+    if (out == stdout) {
+        fflush(out);
+        return ok;
+    }
+    bool written = !ferror(out);
+    if (fclose(out) != 0 || !written)
+        return wt_fail(error, "cannot write %s: %s", options->output, strerror(errno));
+    return ok;
+}
+
+static wt_verdict judge(const wt_report_options *options, const wt_report *report)
+{
+    size_t found = report->counts[WT_ERROR];
+    if (options->fail_on == WT_FAIL_ON_WARNING) found += report->counts[WT_WARNING];
+    if (found && options->fail_on != WT_FAIL_ON_NEVER) return WT_VERDICT_FINDINGS;
+    if (report->checked_launches == 0 && !options->allow_empty) {
+        wt_complain("no kernel was recorded, so nothing was checked; --allow-empty accepts that");
+        return WT_VERDICT_UNCHECKED;
+    }
+    if (!report->complete && !found) {
+        wt_complain("the recording is incomplete, so finding no error proves nothing");
+        return WT_VERDICT_UNCHECKED;
+    }
+    return report->failed ? WT_VERDICT_PROGRAM_FAILED : WT_VERDICT_CLEAN;
+}
+
+wt_verdict wt_report_traces(const wt_report_options *options, const char *const *paths, size_t path_count)
+{
+    wt_error error;
+    wt_report report = {0};
+    wt_analyzed *traces = calloc(path_count + 1, sizeof *traces);
+    bool ok = (traces || wt_fail_memory(&error)) && wt_report_preflight(options, &error) &&
+              open_traces(options, paths, traces, path_count, &error) &&
+              analyze_traces(options, traces, path_count, &error) &&
+              (wt_report_build(&report, traces, path_count, &options->selection) || wt_fail_memory(&error)) &&
+              write_report(options, &report, &error);
+    if (!ok) wt_complain_of(&error);
+    wt_verdict verdict = ok ? judge(options, &report) : WT_VERDICT_UNCHECKED;
+    wt_report_free(&report);
+    for (size_t i = 0; traces && i < path_count; i++) {
+        wt_findings_free(&traces[i].findings);
+        wt_trace_close(traces[i].trace);
+    }
+    free(traces);
+    return verdict;
+}
+
+static int run(int argc, char **argv)
+{
+    static const struct option rows[] = {WT_REPORT_OPTIONS, {0}};
+    static const char *const default_paths[] = {WT_DEFAULT_TRACE};
+    wt_report_options options = {0};
+    wt_error error;
+    for (int option; (option = wt_next_option(argc, argv, NULL, rows)) != -1;)
+        if (!wt_report_option(&options, option, optarg, &error)) wt_refuse_option(&error);
+    if (optind == argc) return (int)wt_report_traces(&options, default_paths, 1);
+    return (int)wt_report_traces(&options, (const char *const *)argv + optind, (size_t)(argc - optind));
+}
+
+const wt_command wt_report_command = {
+    .name = "report",
+    .summary = "find the faults in a trace, and the threads that commit them",
+    .usage = "[TRACE...] [OPTIONS]",
+    .help =
+        "Runs every check, and lists the findings with the likely root cause first. Several traces, such as\n"
+        "those of one job's processes, make one report.\n\n" WT_REPORT_HELP "\n"
+        "Exit status: 0 clean, 1 findings, 2 nothing or not all could be checked, 3 no findings but the\n"
+        "program failed.\n",
+    .run = run,
+};

@@ -1,0 +1,1 @@
+wt_add_test(bad_access wt_test_analysis)
