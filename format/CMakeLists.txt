@@ -8,6 +8,7 @@ add_library(wt_format STATIC
     codec/predictor.c
     container.c
     ledger.c
+    names.c
     reader.c
     records.c
     summary.c
