@@ -160,7 +160,7 @@ static bool add_frames(wt_frame_namer *namer, const host_object *object, uint64_
 
 const wt_frame *wt_name_frame(wt_frame_namer *namer, const char *object, uint64_t offset, size_t *count)
 {
-    uint64_t *named = wt_map_insert(&namer->named, wt_hash_mix(wt_hash_text(object), offset));
+    uint64_t *named = wt_map_insert(&namer->named, wt_hash_mix(wt_hash_text(0, object), offset));
     if (!named) return NULL;
     if (!*named) {
         const host_object *found = find_object(namer, object);

@@ -47,7 +47,7 @@ static bool read_place(parser *parse, char *text, wt_location *place)
     char *end = strstr(text, separator);
     place->line = end ? (uint32_t)strtoul(end + strlen(separator), NULL, 10) : 0;
     if (end) *end = 0;
-    uint64_t *known = wt_map_insert(&parse->paths, wt_hash_text(text));
+    uint64_t *known = wt_map_insert(&parse->paths, wt_hash_text(0, text));
     if (!known) return false;
     if (!*known) {
         wt_listing *listing = parse->listing;

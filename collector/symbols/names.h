@@ -32,9 +32,4 @@ static inline uint64_t wt_hash_bytes(uint64_t seed, const void *bytes, size_t si
     return wt_hash_mix(hash, word);
 }
 
-static inline uint64_t wt_hash_text(const char *text)
-{
-    return wt_hash_bytes(0, text, strlen(text));
-}
-
 #endif

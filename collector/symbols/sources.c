@@ -71,7 +71,7 @@ static char *read_text(const char *path, size_t limit_bytes, size_t *size_bytes)
 
 bool wt_sources_add(wt_sources *sources, wt_writer *writer, const char *path, uint32_t *id, wt_error *error)
 {
-    uint64_t key = wt_hash_text(path);
+    uint64_t key = wt_hash_text(0, path);
     const uint64_t *known = wt_map_find(&sources->ids, key);
     *id = (uint32_t)(known ? *known : sources->ids.count);
     if (known) return true;

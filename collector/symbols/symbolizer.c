@@ -105,7 +105,7 @@ static void mark_launch_glue(wt_symbolizer *symbolizer, wt_frame *frames, size_t
 {
     pthread_mutex_lock(&symbolizer->lock);
     for (size_t i = 0; i < count; i++)
-        if (*frames[i].object && wt_map_find(&symbolizer->kernel_names, wt_hash_text(frames[i].function)))
+        if (*frames[i].object && wt_map_find(&symbolizer->kernel_names, wt_hash_text(0, frames[i].function)))
             frames[i].is_library = true;
     pthread_mutex_unlock(&symbolizer->lock);
 }
@@ -198,9 +198,10 @@ static bool add_new_function(wt_symbolizer *symbolizer, wt_cubin *cubin, size_t 
     function.id = (uint32_t)symbolizer->function_ids.count;
     char *name = wt_demangle(function.symbol);
     function.name = name;
-    bool ok = name &&
-              (!entries[index].is_kernel || wt_map_insert(&symbolizer->kernel_names, wt_hash_text(name))) &&
-              wt_map_set(&symbolizer->function_ids, key, function.id);
+    bool ok =
+        name &&
+        (!entries[index].is_kernel || wt_map_insert(&symbolizer->kernel_names, wt_hash_text(0, name))) &&
+        wt_map_set(&symbolizer->function_ids, key, function.id);
     ok = (ok || wt_fail_memory(error)) && wt_writer_add_function(symbolizer->writer, &function, error) &&
          (queue_function(symbolizer, cubin, index, &function) || wt_fail_memory(error));
     free(name);
