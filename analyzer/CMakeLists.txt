@@ -1,5 +1,6 @@
 add_subdirectory(model)
 add_subdirectory(checks)
+add_subdirectory(describe)
 add_subdirectory(report)
 
 add_library(wt_analysis STATIC

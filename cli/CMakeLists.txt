@@ -1,11 +1,15 @@
 add_executable(warptrace
     command.c
+    dump.c
+    info.c
     main.c
+    narrowing.c
     options.c
     report.c
 )
 target_link_libraries(warptrace PRIVATE
     wt_base
+    wt_describe
     wt_format
     wt_report
 )

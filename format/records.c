@@ -26,32 +26,17 @@ typedef struct field {
     const struct field *item;
 } field;
 
+/* clang-format off */
 #define MEMBER(type, name) .offset = offsetof(type, name), .size = sizeof(((type *)0)->name)
-#define NUMBER(type, name)                                                                                   \
-    {                                                                                                        \
-        FIELD_NUMBER, MEMBER(type, name)                                                                     \
-    }
-#define CHOICE(type, name, last)                                                                             \
-    {                                                                                                        \
-        FIELD_CHOICE, MEMBER(type, name), .highest = (last)                                                  \
-    }
-#define INDEX(type, name)                                                                                    \
-    {                                                                                                        \
-        FIELD_INDEX, MEMBER(type, name)                                                                      \
-    }
-#define STRING(type, name)                                                                                   \
-    {                                                                                                        \
-        FIELD_STRING, MEMBER(type, name)                                                                     \
-    }
-#define BYTES(type, name, count)                                                                             \
-    {                                                                                                        \
-        FIELD_BYTES, MEMBER(type, name), .count_offset = offsetof(type, count)                               \
-    }
-#define LIST(type, name, count, fields)                                                                      \
-    {                                                                                                        \
-        FIELD_LIST, offsetof(type, name), sizeof *((type *)0)->name, .count_offset = offsetof(type, count),  \
-                                                                     .item = (fields)                        \
-    }
+#define NUMBER(type, name) {FIELD_NUMBER, MEMBER(type, name)}
+#define CHOICE(type, name, last) {FIELD_CHOICE, MEMBER(type, name), .highest = (last)}
+#define INDEX(type, name) {FIELD_INDEX, MEMBER(type, name)}
+#define STRING(type, name) {FIELD_STRING, MEMBER(type, name)}
+#define BYTES(type, name, count) {FIELD_BYTES, MEMBER(type, name), .count_offset = offsetof(type, count)}
+#define LIST(type, name, count, fields) \
+    {FIELD_LIST, offsetof(type, name), sizeof *((type *)0)->name, \
+     .count_offset = offsetof(type, count), .item = (fields)}
+/* clang-format on */
 
 /* Stored traces depend on these tables: add fields to the end of a record's, and never change an item's. */
 

@@ -1,1 +1,2 @@
 wt_add_test(main wt_test_command)
+wt_add_test(reading wt_test_command wt::jansson)

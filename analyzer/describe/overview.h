@@ -1,0 +1,47 @@
+/* What a trace holds, in figures. It needs the index alone, so no event is decoded. */
+#ifndef WT_ANALYZER_DESCRIBE_OVERVIEW_H
+#define WT_ANALYZER_DESCRIBE_OVERVIEW_H
+
+#include <stdio.h>
+
+#include "analyzer/model/selection.h"
+#include "base/json.h"
+
+/* Sums over launches; they saturate. */
+typedef struct {
+    const wt_signature *kernel; /* NULL in the total */
+    uint64_t launches, unrecorded, unfinished;
+    uint64_t threads, warp_records, lane_events, event_bytes;
+} wt_launch_sums;
+
+typedef struct {
+    const wt_trace *trace;
+    wt_launch_sums total;
+    wt_launch_sums *kernels; /* those launched; most records first */
+    size_t kernel_count;
+    WT_ARRAY(const wt_host_event *) gpus; /* the first context on each device */
+    WT_ARRAY(const wt_host_event *) gaps;
+    uint64_t host_events[WT_HOST_KIND_COUNT];
+} wt_overview;
+
+/* The selection narrows the sums alone. False if memory ran out. Free the overview in either case. */
+bool wt_overview_make(wt_overview *overview, const wt_trace *trace, const wt_selection *selection);
+void wt_overview_free(wt_overview *overview);
+
+/* Lists at most `kernel_limit` kernels. */
+void wt_overview_print(FILE *out, const wt_overview *overview, size_t kernel_limit);
+/* NULL if memory ran out. */
+json_t *wt_overview_json(const wt_overview *overview);
+
+/* The first lines of wt_overview_print: the file, the program, its ending and how it was recorded. */
+void wt_print_trace_heading(FILE *out, const wt_trace *trace);
+
+/* NULL for a complete trace. */
+const char *wt_incomplete_because(const wt_trace *trace);
+
+static inline double wt_bytes_per_record(const wt_launch_sums *sums)
+{
+    return sums->warp_records ? (double)sums->event_bytes / (double)sums->warp_records : 0;
+}
+
+#endif
