@@ -1,4 +1,8 @@
 add_subdirectory(model)
+add_subdirectory(predicate)
+add_subdirectory(query)
+add_subdirectory(explain)
+add_subdirectory(rules)
 add_subdirectory(checks)
 add_subdirectory(describe)
 add_subdirectory(report)
@@ -10,5 +14,7 @@ add_library(wt_analysis STATIC
 )
 target_link_libraries(wt_analysis PUBLIC
     wt_checks
+    wt_explain
     wt_model
+    wt_rules
 )

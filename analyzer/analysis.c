@@ -5,6 +5,8 @@
 #include <string.h>
 
 #include "analyzer/checks/check.h"
+#include "analyzer/explain/explain.h"
+#include "analyzer/rules/rules.h"
 #include "analyzer/steps.h"
 
 /* The most inlined lines and host frames that a finding lists. */
@@ -74,11 +76,16 @@ bool wt_analyze(const wt_trace *trace, const wt_analysis_options *options, wt_fi
     wt_note_coverage(trace, findings);
     if (!wt_run_checks(&checking, error)) return false;
     drop_other_kinds(findings, checking.kinds);
+    if (options->rules && (!wt_rules_check(options->rules, trace, options->threads, findings, error) ||
+                           !wt_rules_ignore(options->rules, trace, options->threads, findings, error)))
+        return false;
     if (!set_fingerprints(findings)) return wt_fail_memory(error);
     wt_rank_findings(trace, findings);
     for (size_t i = 0; i < findings->list.count; i++)
         relate_surroundings(trace, findings->list.items[i]);
-    return wt_findings_check(findings, error);
+    return wt_findings_check(findings, error) &&
+           (!options->explain ||
+            wt_explain_findings(trace, findings, &options->shown, options->threads, error));
 }
 
 bool wt_finding_is_selected(const wt_finding *finding, const wt_trace *trace, const wt_selection *selection)

@@ -1,16 +1,20 @@
 add_executable(warptrace
     command.c
     dump.c
+    explain.c
     info.c
     main.c
     narrowing.c
     options.c
+    query.c
+    question.c
     report.c
 )
 target_link_libraries(warptrace PRIVATE
     wt_base
     wt_describe
     wt_format
+    wt_query
     wt_report
 )
 set_target_properties(warptrace PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)

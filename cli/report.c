@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "analyzer/report/report.h"
+#include "analyzer/rules/rules.h"
 #include "cli/command.h"
 #include "cli/options.h"
 
@@ -41,8 +42,10 @@ bool wt_report_option(wt_report_options *options, int option, const char *value,
         options->output = strcmp(value, "-") == 0 ? NULL : value;
         break;
     case WT_REPORT_RULES:
+        if (options->rules) return wt_fail(error, "give one rules file");
         options->rules_path = value;
-        break;
+        options->rules = wt_rules_load(value, error);
+        return options->rules != NULL;
     case WT_REPORT_ALLOW_EMPTY:
         options->allow_empty = true;
         break;
@@ -91,6 +94,17 @@ bool wt_report_preflight(const wt_report_options *options, wt_error *error)
     return !options->output || check_output(options->output, error);
 }
 
+wt_values_mode wt_report_values_needed(const wt_report_options *options)
+{
+    return options->rules ? wt_rules_values_needed(options->rules) : WT_VALUES_NONE;
+}
+
+void wt_report_options_free(wt_report_options *options)
+{
+    wt_rules_free(options->rules);
+    options->rules = NULL;
+}
+
 /* A selection must name a launch of at least one trace. */
 static bool open_traces(const wt_report_options *options, const char *const *paths, wt_analyzed *traces,
                         size_t count, wt_error *error)
@@ -108,7 +122,8 @@ static bool open_traces(const wt_report_options *options, const char *const *pat
 static bool analyze_traces(const wt_report_options *options, wt_analyzed *traces, size_t count,
                            wt_error *error)
 {
-    wt_analysis_options analysis = {.kinds = options->kinds, .explain = true, .shown = options->selection};
+    wt_analysis_options analysis = {
+        .kinds = options->kinds, .rules = options->rules, .explain = true, .shown = options->selection};
     bool ok = true;
     for (size_t i = 0; ok && i < count; i++)
         ok = wt_analyze(traces[i].trace, &analysis, &traces[i].findings, error);
@@ -177,8 +192,11 @@ static int run(int argc, char **argv)
     wt_error error;
     for (int option; (option = wt_next_option(argc, argv, NULL, rows)) != -1;)
         if (!wt_report_option(&options, option, optarg, &error)) wt_refuse_option(&error);
-    if (optind == argc) return (int)wt_report_traces(&options, default_paths, 1);
-    return (int)wt_report_traces(&options, (const char *const *)argv + optind, (size_t)(argc - optind));
+    wt_verdict verdict = optind == argc ? wt_report_traces(&options, default_paths, 1)
+                                        : wt_report_traces(&options, (const char *const *)argv + optind,
+                                                           (size_t)(argc - optind));
+    wt_report_options_free(&options);
+    return (int)verdict;
 }
 
 const wt_command wt_report_command = {

@@ -23,6 +23,7 @@ typedef struct {
     const char *checks;     /* as typed, or NULL */
     wt_kinds kinds;         /* parsed from `checks` */
     const char *rules_path; /* or NULL */
+    struct wt_rules *rules; /* read from there once, when the option is taken, as it may be a pipe */
     wt_fail_on fail_on;
     bool allow_empty;
     bool verbose; /* show every finding in full */
@@ -75,10 +76,16 @@ static inline bool wt_is_report_option(int option)
     return option >= WT_REPORT_FORMAT && option < WT_REPORT_OPTIONS_END;
 }
 
-/* Takes one of those options, with getopt's `optarg`. Fails, naming the choices, for a bad value. */
+/* Takes one of those options, with getopt's `optarg`. Fails, naming the choices, for a bad value,
+ * and for a bad rules file. */
 bool wt_report_option(wt_report_options *options, int option, const char *value, wt_error *error);
 
-/* Fails for what would stop the report later, such as an unwritable --output or a bad rules file. `check`
+void wt_report_options_free(wt_report_options *options);
+
+/* The fewest values that a recording must keep for the rules. */
+wt_values_mode wt_report_values_needed(const wt_report_options *options);
+
+/* Fails for what would stop the report later, such as an unwritable --output. `check`
  * calls it before it runs the program. Changes no file. */
 bool wt_report_preflight(const wt_report_options *options, wt_error *error);
 

@@ -2,3 +2,4 @@ add_library(wt_test_analysis STATIC analyzed.c)
 target_link_libraries(wt_test_analysis PUBLIC wt_analysis wt_test_support)
 
 add_subdirectory(checks)
+add_subdirectory(predicate)

@@ -1,0 +1,68 @@
+/* any(), count(), min() and their kin, gathered event by event for the lanes of a warp. */
+#include <math.h>
+#include <string.h>
+
+#include "analyzer/predicate/evaluate.h"
+
+/* A NaN gives way to any number, as in fmin and fmax. */
+static bool replaces(const wt_aggregate *aggregate, wt_scalar next, wt_scalar kept)
+{
+    if (aggregate->op == WT_OP_FIRST || aggregate->op == WT_OP_LAST) return aggregate->op == WT_OP_LAST;
+    if (aggregate->type == WT_REAL && (isnan(kept.real) || isnan(next.real))) return isnan(kept.real);
+    int order = wt_scalar_order(aggregate->type, next, kept);
+    return aggregate->op == WT_OP_MIN ? order < 0 : order > 0;
+}
+
+static void gather(const wt_evaluation *at, size_t index, wt_warp_state *state, uint32_t mask)
+{
+    if (!mask) return;
+    const wt_aggregate *aggregate = &at->program->aggregates.items[index];
+    wt_scalar *kept = state->lanes + aggregate->lanes_offset;
+    uint32_t repeat = at->event->repeat;
+    if (aggregate->op == WT_OP_COUNT) {
+        for (unsigned lane = 0; lane < WT_WARP_LANES; lane++)
+            kept[lane].bits += mask >> lane & 1 ? repeat : 0;
+    } else if (aggregate->op != WT_OP_ANY) {
+        wt_lanes value;
+        wt_compute(at, aggregate->operand, mask, &value);
+        mask = value.defined;
+        WT_EACH_LANE (lane, mask) {
+            wt_scalar next = wt_lanes_get(&value, lane);
+            if (aggregate->op != WT_OP_SUM) {
+                if (!(state->gathered[index] >> lane & 1) || replaces(aggregate, next, kept[lane]))
+                    kept[lane] = next;
+            } else if (aggregate->type == WT_REAL) {
+                kept[lane].real += next.real * repeat;
+            } else {
+                kept[lane].bits += next.bits * repeat;
+            }
+        }
+    }
+    state->gathered[index] |= mask;
+}
+
+void wt_aggregate_add_event(wt_evaluation *at, size_t index, wt_warp_state *state, uint32_t mask)
+{
+    const wt_aggregate *aggregate = &at->program->aggregates.items[index];
+    if (aggregate->op == WT_OP_ANY || aggregate->op == WT_OP_FIRST) mask &= ~state->gathered[index];
+    uint32_t holds = 0;
+    WT_EACH_LANE (offset, wt_event_elements(at, aggregate->element_bytes)) {
+        at->element_offset = offset;
+        uint32_t here = wt_test(at, aggregate->condition, mask & ~holds);
+        if (aggregate->by_element) {
+            gather(at, index, state, here);
+        } else {
+            holds |= here;
+        }
+    }
+    gather(at, index, state, holds);
+}
+
+void wt_aggregate_compute(const wt_evaluation *at, size_t index, uint32_t mask, wt_lanes *value)
+{
+    const wt_aggregate *aggregate = &at->program->aggregates.items[index];
+    bool starts_at_zero = aggregate->op == WT_OP_COUNT || aggregate->op == WT_OP_SUM;
+    value->defined = starts_at_zero ? mask : mask & at->state->gathered[index];
+    value->uniform = false;
+    memcpy(value->lanes, at->state->lanes + aggregate->lanes_offset, sizeof value->lanes);
+}

@@ -1,0 +1,33 @@
+/* Runs a program over the events of one block. Private to analyzer/predicate/. */
+#ifndef WT_ANALYZER_PREDICATE_BLOCK_H
+#define WT_ANALYZER_PREDICATE_BLOCK_H
+
+#include "analyzer/predicate/evaluate.h"
+
+typedef struct wt_block wt_block;
+
+/* One thread's means of running a pass. */
+typedef struct {
+    wt_evaluation at; /* with its program, view, memo and opcodes */
+    unsigned pass;
+    const wt_search *search;
+    const wt_consumer *consumer;
+    void *consumer_strand;
+    wt_lanes *columns; /* room for the program's */
+} wt_pass;
+
+static inline bool wt_pass_is_last(const wt_pass *pass)
+{
+    return pass->pass + 1 == pass->at.program->passes;
+}
+
+/* NULL if memory ran out. */
+wt_block *wt_block_new(const wt_program *program, uint64_t number);
+void wt_block_free(wt_block *block);
+
+/* Takes in the block's next events. In the last pass of a search by event, the consumer gets the matches. */
+bool wt_block_read(wt_block *block, wt_pass *pass, const wt_run *run, wt_error *error);
+/* After its last pass: in a search by thread, the consumer gets the matches. */
+bool wt_block_finish(wt_block *block, wt_pass *pass, wt_error *error);
+
+#endif

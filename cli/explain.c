@@ -1,0 +1,143 @@
+#include "analyzer/explain/explain.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+#include "analyzer/model/words.h"
+#include "analyzer/query/ranges.h"
+#include "analyzer/query/table.h"
+#include "cli/command.h"
+#include "cli/options.h"
+#include "cli/question.h"
+
+enum { DEFAULT_LAUNCHES = 3, RANGE_LINES = 6 };
+enum { OPTION_LIMIT = WT_FIRST_LONG_OPTION, OPTION_FORMAT };
+
+typedef struct {
+    wt_question question;
+    bool json;
+    uint64_t limit, launches;
+} explaining;
+
+static void print_verdict(const wt_trace *trace, uint64_t count, const wt_finding_explanation *explanation)
+{
+    if (!explanation->predicate) {
+        puts("  nothing that was tried tells these threads from the others");
+        return;
+    }
+    bool is_exact = wt_explanation_is_exact(explanation);
+    printf("  %s  %s", is_exact ? "exactly those with" : "no exact condition; the closest is",
+           explanation->predicate);
+    if (explanation->values) printf("    (%s)", explanation->values);
+    putchar('\n');
+    if (is_exact) return;
+    printf("  it misses %s of the %s, and adds %s\n", wt_thousands(explanation->misses).text,
+           wt_counted(count, "thread").text, wt_counted(explanation->extra, "other").text);
+    if (trace->contents->process.values != WT_VALUES_ALL)
+        puts("  the cause may be a loaded value: record with `--values all` to have those tried too");
+}
+
+static bool print_text(const wt_trace *trace, const wt_launch *launch, const wt_threads *threads,
+                       const wt_finding_explanation *explanation)
+{
+    wt_print_launch_title(stdout, launch, wt_threads_count(threads));
+    print_verdict(trace, wt_threads_count(threads), explanation);
+    wt_range_printer printer = {stdout, "    ", RANGE_LINES, 0};
+    if (!wt_print_thread_ranges(&printer, launch, threads)) return false;
+    if (printer.lines > RANGE_LINES)
+        printf("    ... and %s\n", wt_counted(printer.lines - RANGE_LINES, "more line").text);
+    return true;
+}
+
+static bool print_json(const wt_launch *launch, const wt_threads *threads,
+                       const wt_finding_explanation *explanation)
+{
+    uint64_t count = wt_threads_count(threads);
+    printf("{\"launch\": %" PRIu64 ", \"kernel\": ", launch->number);
+    bool ok = wt_print_json_string(stdout, launch->signature->name);
+    printf(", \"thread_count\": %" PRIu64 ", \"predicate\": ", count);
+    ok &= wt_print_json_string(stdout, explanation->predicate);
+    printf(", \"predicate_exact\": %s, \"misses\": %" PRIu64 ", \"adds\": %" PRIu64 "}",
+           wt_explanation_is_exact(explanation) ? "true" : "false",
+           explanation->predicate ? explanation->misses : count, explanation->extra);
+    return ok;
+}
+
+static bool explain_launch(void *context, const wt_launch *launch, wt_threads *threads, wt_error *error)
+{
+    explaining *e = context;
+    if (e->launches++ >= e->limit) return true;
+    const wt_finding *finding =
+        wt_findings_by_id(&e->question.findings, wt_predicate_sole_finding(e->question.predicate));
+    wt_explain_request request = {e->question.trace, launch->number, threads,
+                                  .fault = finding ? &finding->place : NULL};
+    wt_finding_explanation explanation = {0};
+    bool ok = wt_explain(&request, &explanation, error);
+    if (ok) fputs(e->json ? (e->launches > 1 ? ",\n  " : "\n  ") : (e->launches > 1 ? "\n" : ""), stdout);
+    ok = ok && ((e->json ? print_json(launch, threads, &explanation)
+                         : print_text(request.trace, launch, threads, &explanation)) ||
+                wt_fail_memory(error));
+    wt_explanation_free(&explanation);
+    return ok;
+}
+
+static bool explain(explaining *e, wt_error *error)
+{
+    if (!wt_search_check(&e->question.search, error)) return false;
+    if (e->json)
+        printf("{\"schema\": 1, \"complete\": %s, \"launches\": [",
+               e->question.trace->complete ? "true" : "false");
+    if (!wt_search_threads(&e->question.search, explain_launch, e, error)) return false;
+    if (e->json) {
+        printf("%s], \"launch_count\": %" PRIu64 "}\n", e->launches ? "\n" : "", e->launches);
+    } else if (e->launches == 0) {
+        puts("no thread matches");
+    } else if (e->launches > e->limit) {
+        printf("\nthreads match in %s; choose with --launch, or raise --limit\n",
+               wt_counted(e->launches - e->limit, "more launch").text);
+    }
+    wt_question_warn(&e->question);
+    return true;
+}
+
+static int run(int argc, char **argv)
+{
+    static const char *const formats[] = {"text", "json"};
+    static const struct option options[] = {
+        {"limit", required_argument, NULL, OPTION_LIMIT},
+        {"format", required_argument, NULL, OPTION_FORMAT},
+        WT_QUESTION_OPTIONS,
+        {0},
+    };
+    explaining e = {.limit = DEFAULT_LAUNCHES};
+    for (int option; (option = wt_next_option(argc, argv, NULL, options)) != -1;) {
+        if (option == OPTION_LIMIT) {
+            e.limit = wt_option_number(0, UINT64_MAX);
+        } else if (option == OPTION_FORMAT) {
+            e.json = wt_option_choice(formats, WT_COUNT(formats)) == 1;
+        } else {
+            wt_question_option(&e.question, option);
+        }
+    }
+    if (e.limit == 0) e.limit = UINT64_MAX;
+    wt_question_operands(&e.question, argc, argv);
+    wt_error error;
+    bool ok = wt_question_open(&e.question, &error) && explain(&e, &error);
+    wt_question_close(&e.question);
+    return ok ? WT_EXIT_OK : wt_complain_of(&error);
+}
+
+const wt_command wt_explain_command = {
+    .name = "explain",
+    .summary = "say what the threads that match a predicate have in common",
+    .usage = "[TRACE] PREDICATE [OPTIONS]",
+    .help =
+        "Searches for the shortest condition on coordinates, arguments and loaded values that separates the\n"
+        "matching threads from the rest of their launch, and checks it against every thread. Loaded values\n"
+        "need a trace recorded with `--values all`. See 'warptrace help query' for predicates.\n\n"
+        "  --limit N            explain the first N launches with matches; 0 for all (default: 3)\n"
+        "  --format text|json   the output's format (default: text)\n" WT_QUESTION_HELP "\n"
+        "  warptrace explain 'finding(1)'\n"
+        "  warptrace explain 'store && f32 < 0' --kernel normalize\n",
+    .run = run,
+};
