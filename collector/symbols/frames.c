@@ -142,8 +142,9 @@ static bool add_frames(wt_frame_namer *namer, const host_object *object, uint64_
     asection *section = object->has_lines ? object->file->sections : NULL;
     while (section && !(section->flags & SEC_CODE && address - section->vma < section->size))
         section = section->next;
-    if (!section || !bfd_find_nearest_line(object->file, section, object->symbols, address - section->vma,
-                                           &file, &function, &line))
+    /* Given the symbols, libbfd would name an inlined function after the one that it lies in. */
+    if (!section ||
+        !bfd_find_nearest_line(object->file, section, NULL, address - section->vma, &file, &function, &line))
         line = 0;
     for (unsigned depth = 0; line && depth < MAX_INLINE_DEPTH; depth++) {
         const char *caller_file, *caller;

@@ -42,7 +42,7 @@ struct wt_symbolizer {
     pthread_cond_t changed;
     job_queue functions, stacks;
     wt_map function_ids; /* by a hash of the cubin and the index */
-    wt_map kernel_names; /* hashes */
+    wt_map kernel_names; /* hashes of whole names, and of their identifiers */
     bool is_closing;
 };
 
@@ -100,14 +100,37 @@ static void disassemble_batch(wt_symbolizer *symbolizer, const job *work)
     wt_disassembler_run(symbolizer->disassembler, &work->batch);
 }
 
-/* On the host a kernel's name belongs to a function that the compiler makes to launch it. */
+/* Of "scale" in "void app::scale<3>(float*)". */
+static uint64_t hash_identifier(const char *name)
+{
+    static const char anonymous[] = "(anonymous namespace)";
+    const char *end = name + strcspn(name, "<(");
+    while (wt_starts_with(end, anonymous))
+        end += 1 + strcspn(end + 1, "<(");
+    const char *start = end;
+    while (start > name && start[-1] != ' ' && start[-1] != ':')
+        start--;
+    return wt_hash_bytes(0, start, (size_t)(end - start));
+}
+
+/* On the host a kernel's name belongs to a function that the compiler makes to launch it. Where that is
+ * inlined, debug information may give only its identifier, which counts if the frame calls a launch stub. */
 static void mark_launch_glue(wt_symbolizer *symbolizer, wt_frame *frames, size_t count)
 {
     pthread_mutex_lock(&symbolizer->lock);
-    for (size_t i = 0; i < count; i++)
-        if (*frames[i].object && wt_map_find(&symbolizer->kernel_names, wt_hash_text(0, frames[i].function)))
-            frames[i].is_library = true;
+    for (size_t i = 0; i < count; i++) {
+        const char *name = frames[i].function;
+        bool calls_stub = i > 0 && strstr(frames[i - 1].function, "__device_stub_") && !strchr(name, '(');
+        uint64_t hash = calls_stub ? hash_identifier(name) : wt_hash_text(0, name);
+        if (*frames[i].object && wt_map_find(&symbolizer->kernel_names, hash)) frames[i].is_library = true;
+    }
     pthread_mutex_unlock(&symbolizer->lock);
+}
+
+static bool note_kernel(wt_symbolizer *symbolizer, const char *name)
+{
+    return wt_map_insert(&symbolizer->kernel_names, wt_hash_text(0, name)) &&
+           wt_map_insert(&symbolizer->kernel_names, hash_identifier(name));
 }
 
 /* If memory runs out, the bare stack stands. */
@@ -198,10 +221,8 @@ static bool add_new_function(wt_symbolizer *symbolizer, wt_cubin *cubin, size_t 
     function.id = (uint32_t)symbolizer->function_ids.count;
     char *name = wt_demangle(function.symbol);
     function.name = name;
-    bool ok =
-        name &&
-        (!entries[index].is_kernel || wt_map_insert(&symbolizer->kernel_names, wt_hash_text(0, name))) &&
-        wt_map_set(&symbolizer->function_ids, key, function.id);
+    bool ok = name && (!entries[index].is_kernel || note_kernel(symbolizer, name)) &&
+              wt_map_set(&symbolizer->function_ids, key, function.id);
     ok = (ok || wt_fail_memory(error)) && wt_writer_add_function(symbolizer->writer, &function, error) &&
          (queue_function(symbolizer, cubin, index, &function) || wt_fail_memory(error));
     free(name);

@@ -37,9 +37,15 @@ static bool is_event(const wt_decoded *decoded)
            role == WT_OP_BARRIER;
 }
 
-/* The fences that lie behind control, or ahead of it, once it has passed the step. A guarded access may not
- * happen, no other thread sees a local one, and bar.arrive leaves no event, so none of these hides a fence.
- */
+/* A guarded access may not happen, no other thread sees a local one, the compiler moves a load of read-only
+ * data across fences, and bar.arrive leaves no event. */
+static bool hides_fences(const wt_decoded *decoded)
+{
+    return is_event(decoded) && decoded->guard == WT_ALWAYS && !(decoded->opcode->traits & WT_OP_LOCAL) &&
+           !wt_has_modifier(decoded, "CONSTANT") && !wt_has_modifier(decoded, "ARV");
+}
+
+/* The fences that lie behind control, or ahead of it, once it has passed the step. */
 static unsigned pass(const wt_sass *sass, const bool *may_fence, uint32_t step, unsigned fences,
                      bool is_ahead)
 {
@@ -53,9 +59,12 @@ static unsigned pass(const wt_sass *sass, const bool *may_fence, uint32_t step, 
     }
     if (decoded->opcode->role == WT_OP_CACHE && is_ahead && wt_has_modifier(decoded, "IVALL"))
         return fences | INVALIDATES;
-    bool hides = is_event(decoded) && decoded->guard == WT_ALWAYS &&
-                 !(decoded->opcode->traits & WT_OP_LOCAL) && !wt_has_modifier(decoded, "ARV");
-    return hides ? 0 : fences;
+    if (!hides_fences(decoded)) return fences;
+    /* Unrelated accesses can be scheduled between an acquire and its invalidation. */
+    bool may_acquire =
+        decoded->opcode->role == WT_OP_BARRIER ||
+        (sass->instructions[step].scope >= WT_SCOPE_GPU && decoded->opcode->role != WT_OP_STORE);
+    return may_acquire ? 0 : fences & INVALIDATES;
 }
 
 static void spread(const wt_sass *sass, const bool *may_fence, uint8_t *fences, bool is_ahead)

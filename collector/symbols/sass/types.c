@@ -1,6 +1,7 @@
 /* The type of what is loaded, from the instructions that use it, and of what is stored, from those that made
  * it. Evidence is a set with a bit for each wt_value_type, where WT_TYPE_UNKNOWN stands for bare bits. */
 #include <stdlib.h>
+#include <string.h>
 
 #include "collector/symbols/sass/analyses.h"
 #include "format/batch.h"
@@ -10,6 +11,8 @@ enum {
     INTEGER = 1 << WT_TYPE_INTEGER,
     HALVES = 1 << WT_TYPE_F16 | 1 << WT_TYPE_BF16,
     REALS = HALVES | 1 << WT_TYPE_F32 | 1 << WT_TYPE_F64,
+    KEY =
+        1 << (WT_TYPE_F64 + 1), /* bits were flipped, as when a float becomes an integer that sorts like it */
 };
 enum { WORD_BYTES = 4, MAX_ACCESS_WORDS = 8, HALF_BITS = 16 };
 
@@ -148,6 +151,15 @@ static wt_facts origin_of(const typing *types, const wt_facts *origins, uint32_t
     return value == WT_NONE ? BITS : origins[value];
 }
 
+static bool flips_bits(const wt_decoded *decoded)
+{
+    enum { NOT_SECOND = 0x33, FIRST_XOR_SECOND = 0x3c }; /* LOP3's truth tables */
+    if (decoded->opcode->role != WT_OP_LOGIC) return false;
+    const wt_operand *table = wt_source_operand(decoded, 3);
+    return wt_is_literal(table, NOT_SECOND) || (wt_is_literal(table, FIRST_XOR_SECOND) &&
+                                                wt_is_literal(wt_source_operand(decoded, 1), INT32_MAX));
+}
+
 static wt_facts transfer_origin(const void *analysis, const wt_facts *origins, const wt_value *result)
 {
     const typing *types = analysis;
@@ -166,18 +178,20 @@ static wt_facts transfer_origin(const void *analysis, const wt_facts *origins, c
         return (found & HALVES) | BITS;
     }
     if (decoded->result_type != WT_TYPE_UNKNOWN) return 1U << decoded->result_type;
-    if (decoded->opcode->role == WT_OP_SELECT) return BITS;
-    return weigh_uses(types->uses[result - types->sass->flow->values.items]);
+    unsigned uses = weigh_uses(types->uses[result - types->sass->flow->values.items]);
+    return flips_bits(decoded) && !(uses & REALS) ? KEY : uses;
 }
 
-/* A vector has a type only if all its words agree. Of a double, one word is evidence enough. */
+/* A vector has a type only if all its words agree. Of a double one word is evidence enough, though library
+ * functions test its high word as a float. */
 static wt_value_type settle(const unsigned *words, size_t count, unsigned size_bytes)
 {
     unsigned all = 0;
     for (size_t i = 0; i < count; i++) {
         unsigned evidence = words[i];
-        if ((i ^ 1) < count && words[i ^ 1] & 1U << WT_TYPE_F64) evidence |= 1U << WT_TYPE_F64;
-        all |= evidence & REALS ? evidence & REALS : evidence;
+        if ((i ^ 1) < count && (evidence | words[i ^ 1]) & 1U << WT_TYPE_F64)
+            evidence = (evidence & ~(1U << WT_TYPE_F32)) | 1U << WT_TYPE_F64;
+        all |= evidence & REALS ? evidence & (REALS | KEY) : evidence;
     }
     static const unsigned element_bytes[] = {
         [WT_TYPE_F16] = 2, [WT_TYPE_BF16] = 2, [WT_TYPE_F32] = 4, [WT_TYPE_F64] = 8};
