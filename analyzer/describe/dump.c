@@ -58,22 +58,28 @@ static bool dump_warps(dumper *d, const wt_launch *launch, wt_error *error)
     return true;
 }
 
+static bool wants_host_event(const dumper *d, const wt_host_event *event)
+{
+    const wt_selection *selection = &d->options->selection;
+    if (event->kind == WT_HOST_LAUNCH)
+        return wt_selection_has(selection, &d->trace->launches[event->launch.number]);
+    if (!d->options->parts[WT_DUMP_HOST]) return false;
+    if (event->kind != WT_HOST_LAUNCH_END) return wt_selection_is_all(selection);
+    return wt_selection_has(selection, &d->trace->launches[event->launch_end.number]);
+}
+
 /* Warp events stand under their launch, which is therefore shown with either part. */
 static bool dump_events(dumper *d, wt_error *error)
 {
     const wt_contents *contents = d->trace->contents;
-    const wt_dump_options *options = d->options;
     fputc('\n', d->out);
     for (size_t i = 0; i < contents->host_event_count; i++) {
         const wt_host_event *event = &contents->host_events[i];
-        bool is_launch = event->kind == WT_HOST_LAUNCH;
-        const wt_launch *launch = is_launch ? &d->trace->launches[event->launch.number] : NULL;
-        if (event->kind == WT_HOST_LAUNCH_END) launch = &d->trace->launches[event->launch_end.number];
-        if (launch ? !wt_selection_has(&options->selection, launch)
-                   : !wt_selection_is_all(&options->selection))
-            continue;
-        if (is_launch || options->parts[WT_DUMP_HOST]) wt_dump_host_event(d->out, d->trace, event);
-        if (is_launch && options->parts[WT_DUMP_WARPS] && !dump_warps(d, launch, error)) return false;
+        if (!wants_host_event(d, event)) continue;
+        wt_dump_host_event(d->out, d->trace, event);
+        if (event->kind == WT_HOST_LAUNCH && d->options->parts[WT_DUMP_WARPS] &&
+            !dump_warps(d, &d->trace->launches[event->launch.number], error))
+            return false;
     }
     return true;
 }

@@ -119,8 +119,8 @@ TEST(dump_shows_every_part)
         "s allocate address=0x7f0000000000 bytes=400 kind=device context=1 stack=1",
         "s copy direction=host-to-device to=0x7f0000000000",
         "s launch 1 scale(0x7f0000000000, -100, 1.5) grid=2,1,1 block=64,1,1 function=0",
-        "    block 1 warp 1 lanes 0-3: store global bytes=4 address=0x7f0000000180 stride=4  @ scale+0x10 "
-        "kernel.cu:31\n",
+        "    block 1 warp 1 lanes 0-3: store global bytes=4 address=0x7f0000000180 stride=4  @",
+        "stride=4  @ scale+0x10 kernel.cu:31\n",
         "    block 1 ends\n",
         "s launch-end finished launch=1",
         "s launch 2 wait({ab000000 00000000 00000000})",
@@ -160,7 +160,7 @@ TEST(a_traces_text_cannot_steer_the_terminal)
     uint32_t kernel = trace_function(t, nasty, .shared_variables = &(wt_shared_variable){nasty, 0, 0},
                                      .shared_variable_count = 1);
     wt_site load = trace_site(t, kernel, .kind = WT_LOAD, .sass = nasty, .file = nasty, .line = 1);
-    trace_host(t, WT_HOST_CONTEXT_CREATE, .gpu = {1}, .data = nasty);
+    trace_host(t, WT_HOST_CONTEXT_CREATE, .gpu = {.device = 1}, .data = nasty);
     trace_host(t, WT_HOST_GAP, .data = nasty);
     trace_launch(t, kernel, .stack = trace_stack(t, &(wt_frame){nasty, 0, nasty, nasty, 1, false}, 1));
     trace_event(t, load);

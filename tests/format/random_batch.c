@@ -60,7 +60,7 @@ static void draw_numbers(uint64_t *seed, uint64_t *numbers, size_t count)
 
 static void add_list(wt_batch *batch, wt_event *event, const wt_event *model, uint64_t *seed)
 {
-    uint64_t list[WT_WARP_LANES];
+    uint64_t list[WT_WARP_LANES] = {0};
     unsigned count = wt_lane_count(event->mask);
     draw_numbers(seed, list, count);
     if (model->list != WT_NONE && wt_lane_count(model->mask) == count && !one_in(seed, 4))

@@ -63,7 +63,7 @@ TEST(a_bad_record_is_refused_and_harms_nothing)
         for (size_t j = 0; j < WT_COUNT(shapes); j++)
             assert_refused(wt_writer_add_host_event(writer, &shapes[j], &error), "CUDA does not allow");
     }
-    wt_host_event end = {WT_HOST_LAUNCH_END, .launch_end = {1}};
+    wt_host_event end = {WT_HOST_LAUNCH_END, .launch_end = {.number = 1}};
     assert_refused(wt_writer_add_host_event(writer, &end, &error), "launch 1 is used before");
     assert_refused(wt_writer_add_source(writer, &(wt_source){.id = 1}, &error),
                    "source 1 comes where 0 is due");
@@ -85,7 +85,7 @@ TEST(a_bad_batch_is_refused)
     const char *path;
     wt_writer *writer = open_test_writer(&path);
     wt_encoder *encoder = wt_encoder_new();
-    wt_host_event small = {WT_HOST_LAUNCH, .launch = {1, 0, {4, 1, 1}, {40, 1, 1}}};
+    wt_host_event small = {WT_HOST_LAUNCH, .launch = {.number = 1, .grid = {4, 1, 1}, .block = {40, 1, 1}}};
     assert_true(wt_writer_add_host_event(writer, &small, NULL));
     static const char *const causes[] = {"block 4 is not in the grid",
                                          "not in the block",
