@@ -7,4 +7,4 @@ add_library(wt_describe STATIC
     overview_json.c
     overview_text.c
 )
-target_link_libraries(wt_describe PUBLIC wt_json wt_model)
+target_link_libraries(wt_describe PUBLIC wt_json wt_model PRIVATE wt_output)

@@ -1,26 +1,9 @@
 #include "analyzer/describe/overview.h"
 
+#include "analyzer/report/json_values.h"
 #include "format/names.h"
 
 enum { SCHEMA = 1, SIGNAL_STATUS_BASE = 128 };
-
-/* These take over their values. After a failure they give NULL, which json_pack passes on. */
-
-static json_t *append(json_t *array, json_t *value)
-{
-    if (json_array_append_new(array, value) == 0) return array;
-    json_decref(array);
-    return NULL;
-}
-
-static json_t *merge(json_t *object, json_t *more)
-{
-    bool merged = json_object_update(object, more) == 0;
-    json_decref(more);
-    if (merged) return object;
-    json_decref(object);
-    return NULL;
-}
 
 static json_t *sums_json(const wt_launch_sums *sums)
 {
@@ -44,18 +27,17 @@ static json_t *gpu_json(const wt_host_event *context)
 static json_t *file_json(const wt_trace *trace)
 {
     const wt_contents *contents = trace->contents;
-    const char *reason = wt_incomplete_because(trace);
     return json_pack("{si so si so sb so}", "schema", SCHEMA, "trace", wt_json_text(trace->path),
                      "format_version", (int)contents->format_version, "file_bytes",
                      wt_json_count(contents->file_bytes), "complete", trace->complete, "incomplete_because",
-                     reason ? wt_json_text(reason) : json_null());
+                     wt_json_optional(wt_incomplete_because(trace)));
 }
 
 static json_t *process_json(const wt_process *process, const wt_ending *ending)
 {
     json_t *arguments = json_array();
     for (size_t i = 0; i < process->argument_count; i++)
-        arguments = append(arguments, wt_json_text(process->arguments[i]));
+        arguments = wt_json_append(arguments, wt_json_text(process->arguments[i]));
     bool signalled = ending->how == WT_ENDED_SIGNAL;
     uint64_t status = (uint64_t)ending->status + (signalled ? SIGNAL_STATUS_BASE : 0);
     return json_pack("{so so so so so so so ss ss}", "program", arguments, "program_exit",
@@ -71,17 +53,18 @@ static json_t *lists_json(const wt_overview *overview)
 {
     json_t *gpus = json_array(), *host_events = json_object(), *gaps = json_array(), *kernels = json_array();
     for (size_t i = 0; i < overview->gpus.count; i++)
-        gpus = append(gpus, gpu_json(overview->gpus.items[i]));
+        gpus = wt_json_append(gpus, gpu_json(overview->gpus.items[i]));
     for (size_t kind = 0; kind < WT_HOST_KIND_COUNT; kind++)
         if (overview->host_events[kind])
-            host_events = merge(host_events, json_pack("{so}", wt_host_kind_name(kind),
-                                                       wt_json_count(overview->host_events[kind])));
+            host_events = wt_json_extend(host_events, json_pack("{so}", wt_host_kind_name(kind),
+                                                                wt_json_count(overview->host_events[kind])));
     for (size_t i = 0; i < overview->gaps.count; i++)
-        gaps = append(gaps, wt_json_text(overview->gaps.items[i]->data));
+        gaps = wt_json_append(gaps, wt_json_text(overview->gaps.items[i]->data));
     for (size_t i = 0; i < overview->kernel_count; i++) {
         const wt_launch_sums *sums = &overview->kernels[i];
-        kernels = append(
-            kernels, merge(json_pack("{so}", "kernel", wt_json_text(sums->kernel->name)), sums_json(sums)));
+        kernels = wt_json_append(
+            kernels,
+            wt_json_extend(json_pack("{so}", "kernel", wt_json_text(sums->kernel->name)), sums_json(sums)));
     }
     return json_pack("{so so so so}", "gpus", gpus, "host_events", host_events, "gaps", gaps, "kernels",
                      kernels);
@@ -90,6 +73,7 @@ static json_t *lists_json(const wt_overview *overview)
 json_t *wt_overview_json(const wt_overview *overview)
 {
     const wt_contents *contents = overview->trace->contents;
-    json_t *document = merge(file_json(overview->trace), sums_json(&overview->total));
-    return merge(merge(document, process_json(&contents->process, &contents->ending)), lists_json(overview));
+    json_t *document = wt_json_extend(file_json(overview->trace), sums_json(&overview->total));
+    return wt_json_extend(wt_json_extend(document, process_json(&contents->process, &contents->ending)),
+                          lists_json(overview));
 }
