@@ -90,6 +90,7 @@ static const struct {
     {KIND(BARRIER_DIVERGENCE), KIND(RACE_SHARED) | KIND(UNINIT_SHARED) | KIND(HANG), always},
     {RACE, UNINIT, shares_a_line},
     {UNINIT, UNINIT, has_the_same_threads},
+    {KIND(NAN_INF), KIND(NAN_INF), has_the_same_threads},
     {BAD_ADDRESS | RACE | UNINIT, KIND(NAN_INF), has_all_its_threads},
 };
 

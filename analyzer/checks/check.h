@@ -30,7 +30,12 @@ typedef struct {
 /* X(name) stands for `const wt_check wt_check_name`. */
 #define WT_CHECKS(X)                                                                                         \
     X(bad_access)                                                                                            \
+    X(assert)                                                                                                \
     X(cuda_error)                                                                                            \
+    X(leak)                                                                                                  \
+    X(nan_inf)                                                                                               \
+    X(uninit_global)                                                                                         \
+    X(uninit_shared)                                                                                         \
     /* the end */
 
 #define WT_DECLARE_CHECK(name) extern const wt_check wt_check_##name;

@@ -49,30 +49,48 @@ static void absorb(wt_tally_entry *sum, const wt_tally_entry *part)
     sum->accesses += part->accesses;
 }
 
-bool wt_tally_add(wt_tally *tally, const wt_view *view, uint64_t block, const wt_event *event, wt_fault fault)
+static wt_tally_entry one_access(wt_fault fault, const wt_witness *witness, uint32_t repeat)
 {
-    if (!fault.lanes) return true;
-    const wt_site *site = wt_view_site(view, event);
-    wt_tally_entry *entry = entry_for(tally, entry_key(fault.kind, fault.variant, site));
-    if (!entry) return false;
-    wt_tally_entry part = {
+    return (wt_tally_entry){
         .kind = fault.kind,
         .variant = fault.variant,
         .severity = fault.severity,
-        .first = {.site = *site, .note = fault.note},
-        .site_kinds = 1U << WT_MIN(site->kind, 31),
-        .site_flags = site->flags,
-        .accesses = WT_MAX(event->repeat, 1),
+        .first = *witness,
+        .site_kinds = 1U << witness->site.kind,
+        .site_flags = witness->site.flags,
+        .accesses = repeat,
+        .lowest = witness->address,
+        .highest = witness->address,
     };
+}
+
+bool wt_tally_add(wt_tally *tally, const wt_view *view, uint64_t block, const wt_event *event, wt_fault fault)
+{
+    if (!fault.lanes) return true;
+    wt_witness witness = {.site = *wt_view_site(view, event), .note = fault.note};
+    wt_tally_entry *entry = entry_for(tally, entry_key(fault.kind, fault.variant, &witness.site));
+    if (!entry) return false;
     WT_EACH_LANE (lane, fault.lanes) {
-        part.first.thread = (wt_thread){block, event->warp * WT_WARP_LANES + lane};
-        part.lowest = part.highest = part.first.address = wt_lane_address(view->batch, event, lane);
-        bool same_target = lane != wt_first_lane(fault.lanes) &&
-                           wt_span_distance(part.first.target.span, part.first.address) == 0;
-        if (!same_target) part.first.target = wt_lane_target(view, event, lane);
+        witness.thread = (wt_thread){block, event->warp * WT_WARP_LANES + lane};
+        witness.address = wt_lane_address(view->batch, event, lane);
+        if (wt_span_distance(witness.target.span, witness.address) > 0 || lane == wt_first_lane(fault.lanes))
+            witness.target = wt_lane_target(view, event, lane);
+        wt_tally_entry part = one_access(fault, &witness, event->repeat);
         absorb(entry, &part);
     }
     return wt_threads_add(&entry->threads, block, event->warp, fault.lanes);
+}
+
+bool wt_tally_add_witness(wt_tally *tally, wt_finding_kind kind, wt_severity severity,
+                          const wt_witness *witness)
+{
+    wt_tally_entry *entry = entry_for(tally, entry_key(kind, 0, &witness->site));
+    if (!entry) return false;
+    wt_tally_entry part = one_access((wt_fault){kind, severity, .lanes = 0}, witness, 1);
+    absorb(entry, &part);
+    wt_thread thread = witness->thread;
+    return wt_threads_add(&entry->threads, thread.block, thread.thread / WT_WARP_LANES,
+                          1U << thread.thread % WT_WARP_LANES);
 }
 
 bool wt_tally_merge(wt_tally *tally, const wt_tally *from)

@@ -45,9 +45,12 @@ typedef struct {
     uint64_t note;  /* for the witness, which is the lowest of these lanes */
 } wt_fault;
 
-/* These two return false if memory ran out. Merging leaves `from` as it was. */
+/* These three return false if memory ran out. Merging leaves `from` as it was. */
 bool wt_tally_add(wt_tally *tally, const wt_view *view, uint64_t block, const wt_event *event,
                   wt_fault fault);
+/* For a fault that is known only once its event is gone. */
+bool wt_tally_add_witness(wt_tally *tally, wt_finding_kind kind, wt_severity severity,
+                          const wt_witness *witness);
 bool wt_tally_merge(wt_tally *tally, const wt_tally *from);
 /* Leaves it empty, and usable. */
 void wt_tally_free(wt_tally *tally);

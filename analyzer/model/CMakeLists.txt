@@ -1,6 +1,7 @@
 add_library(wt_model STATIC
     access.c
     buffers.c
+    bytes.c
     finding.c
     lifetimes.c
     occurrences.c

@@ -8,8 +8,16 @@
  * that its address derives from. */
 wt_value_type wt_site_type(const wt_view *view, uint32_t site);
 
+/* What the kernel's signature alone says of a global site's elements. */
+wt_value_type wt_site_declared_type(const wt_view *view, uint32_t site);
+
 /* 0 for what is not a floating-point type. */
 unsigned wt_float_bytes(wt_value_type type);
+
+typedef enum { WT_FINITE, WT_INFINITE, WT_NAN } wt_float_class;
+
+/* Of one element; `type` must be floating-point. */
+wt_float_class wt_classify_float(const uint8_t *element, wt_value_type type);
 
 /* Masks of the lanes in whose value any element is a NaN, or an infinity. */
 typedef struct {

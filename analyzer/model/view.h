@@ -27,6 +27,12 @@ static inline bool wt_site_is_access(const wt_site *site)
     return site->kind == WT_LOAD || site->kind == WT_STORE || site->kind == WT_ATOMIC;
 }
 
+/* Whether it is the last event that its block ever has. */
+static inline bool wt_event_ends_block(const wt_batch *batch, const wt_run *run, const wt_event *event)
+{
+    return run->ends_block && event + 1 == &batch->events.items[run->first_event + run->event_count];
+}
+
 /* Names an instruction throughout a trace. */
 static inline uint64_t wt_site_key(const wt_site *site)
 {

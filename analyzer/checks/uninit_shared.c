@@ -1,0 +1,314 @@
+/* Reads of shared memory that the block has not written.
+ *
+ * Between two barriers the order of warps is unknown, so a read stays a suspect until the next barrier opens.
+ * If another warp has written its bytes by then, it is the race check's to judge. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "analyzer/checks/uninit.h"
+
+enum {
+    MAX_WINDOW_BYTES = 1 << 20,
+    MAX_OPEN_BYTES = 1 << 28, /* of a strand's blocks together; far more than a GPU holds */
+    MAX_SUSPECTS = 1 << 14,   /* of a block; more are judged early */
+    MBARRIER_BYTES = 8,
+    QUICK_LOOK_BYTES = 4096, /* a span this small is searched as a whole before any lane is looked at */
+};
+
+/* A byte's state: one of these, or 1 + the warp that first wrote it. */
+enum { UNWRITTEN = 0, ONLY_UPDATED = UINT8_MAX };
+
+typedef struct {
+    wt_site site;
+    wt_read_rule rule;
+    uint32_t thread, address;
+    uint32_t bytes; /* a bit for each that was unwritten */
+} suspect;
+
+typedef struct {
+    uint64_t block;
+    uint32_t waiting[WT_BLOCK_WARPS]; /* lanes whose last event was a barrier */
+    WT_ARRAY(suspect) suspects;
+    uint64_t size_bytes, unwritten_bytes;
+    uint8_t states[]; /* of the window, from its very start */
+} block_state;
+
+typedef struct {
+    wt_map blocks; /* -> block_state */
+    wt_tally tally;
+    bool gave_up;
+} gathered;
+
+typedef struct {
+    wt_checking checking;
+    gathered launch;
+    wt_launch_count unchecked;
+} check_state;
+
+static wt_span clip(const block_state *block, wt_span span)
+{
+    return (wt_span){WT_MIN(span.start, block->size_bytes), WT_MIN(span.end, block->size_bytes)};
+}
+
+static bool has_unwritten(const block_state *block, wt_span span)
+{
+    span = clip(block, span);
+    return memchr(block->states + span.start, UNWRITTEN, span.end - span.start);
+}
+
+static bool is_all_unwritten(const block_state *block, wt_span span)
+{
+    span = clip(block, span);
+    for (uint64_t at = span.start; at < span.end; at++)
+        if (block->states[at] != UNWRITTEN) return false;
+    return true;
+}
+
+static void mark(block_state *block, wt_span span, uint8_t state)
+{
+    span = clip(block, span);
+    for (uint64_t at = span.start; at < span.end; at++) {
+        uint8_t old = block->states[at];
+        bool is_open = old == UNWRITTEN || old == ONLY_UPDATED;
+        block->states[at] = is_open ? state : old;
+        block->unwritten_bytes -= is_open && state != ONLY_UPDATED;
+    }
+}
+
+static void mark_accessed(block_state *block, const wt_view *view, const wt_event *event, uint8_t state)
+{
+    if (wt_event_is_dense(view->batch, event)) {
+        mark(block, wt_event_span(view->batch, event), state);
+        return;
+    }
+    WT_EACH_LANE (lane, event->mask)
+        mark(block,
+             wt_span_at(wt_lane_address(view->batch, event, lane), wt_view_site(view, event)->size_bytes),
+             state);
+}
+
+static bool judge_suspects(gathered *strand, const wt_launch *launch, block_state *block)
+{
+    for (size_t i = 0; i < block->suspects.count; i++) {
+        const suspect *read = &block->suspects.items[i];
+        uint32_t bytes = read->bytes, own = 1 + read->thread / WT_WARP_LANES;
+        WT_EACH_LANE (at, read->bytes) {
+            uint8_t state = block->states[read->address + at];
+            if (state != UNWRITTEN && state != ONLY_UPDATED && state != own) bytes &= ~(1U << at);
+        }
+        if (!wt_faulty_bytes(&read->rule, bytes)) continue;
+        wt_witness witness = {
+            {block->block, read->thread},
+            read->site,
+            read->address + wt_first_lane(bytes),
+            .target = {{launch->function->shared_start, block->size_bytes}, .pointer_offset = WT_NONE}};
+        if (!wt_tally_add_witness(&strand->tally, WT_FINDING_UNINIT_SHARED, WT_ERROR, &witness)) return false;
+    }
+    block->suspects.count = 0;
+    return true;
+}
+
+/* An atomic update leaves garbage garbage, so every later update is as much at fault; but a read that follows
+ * them is only a consequence. */
+static bool note_read(block_state *block, const wt_view *view, const wt_event *event, bool updates)
+{
+    wt_span span = wt_event_span(view->batch, event);
+    if (!updates && span.end - span.start <= QUICK_LOOK_BYTES && !has_unwritten(block, span)) return true;
+    const wt_site *site = wt_view_site(view, event);
+    suspect read = {*site, wt_read_rule_of(view, event), .bytes = 0};
+    WT_EACH_LANE (lane, event->mask) {
+        uint64_t address = wt_lane_address(view->batch, event, lane);
+        if (address >= block->size_bytes || block->size_bytes - address < read.rule.size_bytes) continue;
+        read.bytes = 0;
+        for (uint32_t at = 0; at < read.rule.size_bytes; at++) {
+            uint8_t state = block->states[address + at];
+            read.bytes |= (uint32_t)(state == UNWRITTEN || (updates && state == ONLY_UPDATED)) << at;
+        }
+        if (!read.bytes || !wt_faulty_bytes(&read.rule, read.bytes)) continue;
+        if (read.rule.may_copy_padding && !is_all_unwritten(block, wt_padding_span(address))) continue;
+        read.thread = event->warp * WT_WARP_LANES + lane;
+        read.address = (uint32_t)address;
+        if (!wt_array_push(&block->suspects, read)) return false;
+    }
+    return true;
+}
+
+static bool apply(gathered *strand, block_state *block, const wt_view *view, const wt_event *event)
+{
+    const wt_site *site = wt_view_site(view, event);
+    bool opened = block->waiting[event->warp] & event->mask;
+    if (opened) memset(block->waiting, 0, sizeof block->waiting);
+    if ((opened || block->suspects.count > MAX_SUSPECTS) && !judge_suspects(strand, view->launch, block))
+        return false;
+    if (site->kind == WT_BARRIER) block->waiting[event->warp] |= event->mask;
+    if (block->unwritten_bytes == 0 || (site->space != WT_SHARED && site->space != WT_CLUSTER)) return true;
+
+    uint8_t writer = 1 + event->warp;
+    if (site->kind == WT_MBARRIER) {
+        WT_EACH_LANE (lane, event->mask)
+            mark(block, wt_span_at(wt_lane_address(view->batch, event, lane), MBARRIER_BYTES), writer);
+    }
+    wt_effect effect = wt_effect_of(view, event);
+    if ((effect == WT_READS || effect == WT_UPDATES) && !note_read(block, view, event, effect == WT_UPDATES))
+        return false;
+    if (effect == WT_WRITES || effect == WT_UPDATES)
+        mark_accessed(block, view, event, effect == WT_WRITES ? writer : ONLY_UPDATED);
+    return true;
+}
+
+/* The system's part of the window counts as written. */
+static block_state *open_block(gathered *strand, const wt_launch *launch, uint64_t number)
+{
+    uint64_t *slot = wt_map_insert(&strand->blocks, number), size = wt_launch_shared_end(launch);
+    if (!slot || *slot) return slot ? (block_state *)(uintptr_t)*slot : NULL;
+    block_state *block = calloc(1, sizeof *block + size);
+    if (!block) return NULL;
+    block->block = number;
+    block->size_bytes = size;
+    block->unwritten_bytes = size - launch->function->shared_start;
+    memset(block->states, 1, launch->function->shared_start);
+    *slot = (uintptr_t)block;
+    return block;
+}
+
+static void free_block(block_state *block)
+{
+    if (block) free(block->suspects.items);
+    free(block);
+}
+
+static bool visit(void *context, void *state, const wt_view *view, wt_error *error)
+{
+    (void)context;
+    gathered *strand = state;
+    const wt_batch *batch = view->batch;
+    uint64_t most_blocks = MAX_OPEN_BYTES / (sizeof(block_state) + wt_launch_shared_end(view->launch));
+    for (size_t i = 0; i < batch->runs.count && !strand->gave_up; i++) {
+        const wt_run *run = &batch->runs.items[i];
+        block_state *block = open_block(strand, view->launch, run->block);
+        bool ok = block;
+        for (size_t k = 0; ok && k < run->event_count && (block->unwritten_bytes || block->suspects.count);
+             k++)
+            ok = apply(strand, block, view, &batch->events.items[run->first_event + k]);
+        if (!ok || (run->ends_block && !judge_suspects(strand, view->launch, block)))
+            return wt_fail_memory(error);
+        if (run->ends_block) {
+            wt_map_remove(&strand->blocks, run->block);
+            free_block(block);
+        }
+        strand->gave_up = strand->blocks.count > most_blocks;
+    }
+    return true;
+}
+
+/* In a block that never ended, the write that a suspect raced with may not have been made yet; the read saw
+ * garbage all the same. */
+static bool end_strand(void *context, void *state, const wt_launch *launch, wt_error *error)
+{
+    const check_state *check = context;
+    gathered *strand = state;
+    if (strand->gave_up || !check->checking.trace->complete) return true;
+    for (wt_map_entry *entry = NULL; (entry = wt_map_next(&strand->blocks, entry));)
+        if (!judge_suspects(strand, launch, (block_state *)(uintptr_t)entry->value))
+            return wt_fail_memory(error);
+    return true;
+}
+
+static bool merge(void *context, void *state, const wt_launch *launch, wt_error *error)
+{
+    (void)launch;
+    gathered *sum = &((check_state *)context)->launch;
+    const gathered *strand = state;
+    sum->gave_up |= strand->gave_up;
+    return wt_tally_merge(&sum->tally, &strand->tally) || wt_fail_memory(error);
+}
+
+static void free_gathered(void *context, void *state)
+{
+    (void)context;
+    gathered *strand = state;
+    for (wt_map_entry *entry = NULL; (entry = wt_map_next(&strand->blocks, entry));)
+        free_block((block_state *)(uintptr_t)entry->value);
+    wt_map_free(&strand->blocks);
+    wt_tally_free(&strand->tally);
+}
+
+static void describe(const wt_checking *checking, const wt_launch *launch, const wt_tally_entry *entry,
+                     wt_finding *finding)
+{
+    (void)checking;
+    const char *verb = entry->site_kinds & 1U << WT_ATOMIC ? "update" : "read";
+    wt_finding_say(finding, "%s shared memory that the block has not written",
+                   wt_threads_do(launch, wt_threads_count(&entry->threads), verb).text);
+    wt_span window = entry->first.target.span;
+    wt_finding_detail(finding, "shared", "%s; the reads are at %s",
+                      wt_counted(window.end - window.start, "byte").text, wt_offsets_label(entry).text);
+}
+
+static bool uses_shared(const wt_launch *launch)
+{
+    return launch->spaces & 1U << WT_SHARED && wt_launch_shared_end(launch) > launch->function->shared_start;
+}
+
+/* Tensor copies leave no events, and the stores of a cluster's other blocks are in no known order. */
+static bool sees_all_writes(const wt_trace *trace, const wt_launch *launch)
+{
+    const uint64_t *cluster = launch->event->launch.cluster;
+    bool has_peers = cluster[0] * cluster[1] * cluster[2] > 1 && launch->spaces & 1U << WT_CLUSTER;
+    bool may_copy_tensors = !launch->has_code && launch->kinds & 1U << WT_MBARRIER;
+    return !has_peers && !may_copy_tensors && !(launch->code_flags & WT_WRITES_SHARED_UNSEEN) &&
+           (launch->finished || trace->complete) && wt_launch_shared_end(launch) <= MAX_WINDOW_BYTES;
+}
+
+static bool wants_launch(void *context, const wt_launch *launch)
+{
+    (void)context;
+    return uses_shared(launch);
+}
+
+static bool wants_chunk(void *context, const wt_launch *launch, const wt_chunk *chunk)
+{
+    (void)chunk;
+    return sees_all_writes(((const check_state *)context)->checking.trace, launch);
+}
+
+static bool end_launch(void *context, const wt_launch *launch, wt_error *error)
+{
+    check_state *check = context;
+    if (check->launch.gave_up || !sees_all_writes(check->checking.trace, launch))
+        wt_count_launch(&check->unchecked, launch);
+    check->launch.gave_up = false;
+    return wt_tally_report(&check->launch.tally, &check->checking, launch, describe, error);
+}
+
+static bool finish(void *context, wt_error *error)
+{
+    (void)error;
+    const check_state *check = context;
+    if (check->unchecked.count)
+        wt_findings_not_checked(check->checking.findings,
+                                "uninit-shared in %s, where tensor copies, a cluster's other blocks or lost "
+                                "records may hide writes",
+                                wt_launches_label(&check->unchecked).text);
+    return true;
+}
+
+static void free_state(void *context)
+{
+    free_gathered(NULL, &((check_state *)context)->launch);
+}
+
+const wt_check wt_check_uninit_shared = {
+    .kinds = WT_KIND_BIT(WT_FINDING_UNINIT_SHARED),
+    .state_bytes = sizeof(check_state),
+    .visitor = {.strand_bytes = sizeof(gathered),
+                .wants_launch = wants_launch,
+                .wants_chunk = wants_chunk,
+                .visit = visit,
+                .end_strand = end_strand,
+                .merge = merge,
+                .end_launch = end_launch,
+                .free_strand = free_gathered},
+    .finish = finish,
+    .free_state = free_state,
+};
