@@ -3,3 +3,5 @@ target_link_libraries(wt_test_analysis PUBLIC wt_analysis wt_test_support)
 
 add_subdirectory(checks)
 add_subdirectory(predicate)
+add_subdirectory(model)
+wt_add_test(ranking wt_test_analysis)

@@ -1,1 +1,5 @@
 wt_add_test(bad_access wt_test_analysis)
+wt_add_test(host_faults wt_test_analysis)
+wt_add_test(nan_inf wt_test_analysis)
+wt_add_test(uninit_global wt_test_analysis)
+wt_add_test(uninit_shared wt_test_analysis)

@@ -1,0 +1,6 @@
+wt_add_test(access wt_model wt_test_support)
+wt_add_test(buffers wt_model wt_test_support)
+wt_add_test(bytes wt_model wt_test_support)
+wt_add_test(finding wt_model wt_test_support)
+wt_add_test(scan wt_model wt_test_support)
+wt_add_test(trace wt_model wt_test_support)
