@@ -193,7 +193,7 @@ static char *variable_name(const char *symbol)
 {
     char *name = wt_demangle(symbol);
     const char *colon = name ? strrchr(name, ':') : NULL;
-    if (colon) memmove(name, colon + 1, strlen(colon));
+    if (colon) memmove(name, colon + 1, strlen(colon + 1) + 1);
     return name;
 }
 

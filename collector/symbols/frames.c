@@ -139,7 +139,7 @@ static bool add_frames(wt_frame_namer *namer, const host_object *object, uint64_
     uint64_t address = offset - 1; /* inside the call */
     const char *file = NULL, *function = NULL;
     unsigned line = 0;
-    asection *section = object->has_lines ? object->file->sections : NULL;
+    asection *section = object->file && object->has_lines ? object->file->sections : NULL;
     while (section && !(section->flags & SEC_CODE && address - section->vma < section->size))
         section = section->next;
     /* Given the symbols, libbfd would name an inlined function after the one that it lies in. */
