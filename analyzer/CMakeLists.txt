@@ -6,6 +6,8 @@ add_subdirectory(rules)
 add_subdirectory(checks)
 add_subdirectory(describe)
 add_subdirectory(report)
+add_subdirectory(history)
+add_subdirectory(diff)
 
 add_library(wt_analysis STATIC
     analysis.c

@@ -1,7 +1,9 @@
 add_executable(warptrace
     command.c
+    diff.c
     dump.c
     explain.c
+    history.c
     info.c
     main.c
     narrowing.c
@@ -13,7 +15,9 @@ add_executable(warptrace
 target_link_libraries(warptrace PRIVATE
     wt_base
     wt_describe
+    wt_diff
     wt_format
+    wt_history
     wt_query
     wt_report
 )

@@ -1,0 +1,20 @@
+/* The parts that make up a history. */
+#ifndef WT_ANALYZER_HISTORY_ENTRIES_H
+#define WT_ANALYZER_HISTORY_ENTRIES_H
+
+#include "analyzer/history/history.h"
+
+/* Adds an entry, in any order, and may drop those past the limit. False if memory ran out. */
+bool wt_history_add(wt_history *history, const wt_history_entry *entry);
+
+bool wt_history_add_host(wt_history *history, wt_error *error);
+bool wt_history_add_threads(wt_history *history, wt_error *error);
+
+/* Whether the bytes from `start` hold any of the request's. */
+static inline bool wt_request_overlaps(const wt_history_request *request, uint64_t start, uint64_t size_bytes)
+{
+    uint64_t address = request->address.address;
+    return size_bytes && (address - start < size_bytes || start - address < request->size_bytes);
+}
+
+#endif
