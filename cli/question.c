@@ -9,7 +9,9 @@
 void wt_question_option(wt_question *question, int option)
 {
     wt_error error;
-    if (!wt_report_option(&question->options, option, optarg, &error)) wt_refuse_option(&error);
+    wt_narrowing_option(&question->options.selection, option);
+    if (wt_is_report_option(option) && !wt_report_option(&question->options, option, optarg, &error))
+        wt_refuse_option(&error);
 }
 
 static bool looks_like_a_trace(const char *word)

@@ -3,20 +3,17 @@
 #define WT_CLI_QUESTION_H
 
 #include "analyzer/predicate/search.h"
+#include "cli/narrowing.h"
 #include "cli/report.h"
 
 /* clang-format off */
 #define WT_QUESTION_OPTIONS                                        \
-    {"kernel", required_argument, NULL, WT_REPORT_KERNEL},         \
-    {"launch", required_argument, NULL, WT_REPORT_LAUNCH},         \
-    {"range", required_argument, NULL, WT_REPORT_RANGE},           \
+    WT_NARROWING_OPTIONS,                                          \
     {"checks", required_argument, NULL, WT_REPORT_CHECKS},         \
     {"rules", required_argument, NULL, WT_REPORT_RULES}
 
 #define WT_QUESTION_HELP                                                                    \
-    "  --kernel GLOB        look only at these kernels\n"                                   \
-    "  --launch N|A-B       look only at these launches\n"                                  \
-    "  --range GLOB         look only at these ranges\n"                                    \
+    WT_NARROWING_HELP                                                                       \
     "  --checks LIST, --rules FILE\n"                                                       \
     "                       number finding(ID) as `report` does with these options\n"
 /* clang-format on */

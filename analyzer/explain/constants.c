@@ -6,15 +6,15 @@
 
 #include "analyzer/explain/formula.h"
 
-enum { WIDEST_ALIGNMENT = 32, NARROW_GAP_PARTS = 16, MOST_EXACT_DIGITS = 3 };
+enum { WIDEST_ALIGNMENT = 32, NARROW_GAP_PARTS = 16, MOST_EXACT_DIGITS = 3, FULL_PRICE_BITS = 10 };
 
 static const double largest_exact_integer = 0x1p53;
 static const double sentinel_cost = 2.5, digit_cost = 3.3;
 /* A loaded value that stops exactly at an argument is hardly chance, however small that is. */
 static const double loaded_bound_discount = 2;
 static const double relation_costs[] = {
-    [WT_AT_LEAST] = 0.25, [WT_BELOW] = 0.25, [WT_ABOVE] = 0.5,
-    [WT_AT_MOST] = 0.5,   [WT_EQUAL_TO] = 0, [WT_OTHER_THAN] = 1,
+    [WT_AT_LEAST] = 0.25, [WT_BELOW] = 0.25, [WT_ABOVE] = 0.6,
+    [WT_AT_MOST] = 0.6,   [WT_EQUAL_TO] = 0, [WT_OTHER_THAN] = 1,
 };
 
 static double integer_cost(double value)
@@ -27,7 +27,10 @@ static double integer_cost(double value)
         tens++;
     double as_binary = log2((double)(magnitude >> twos) + 1) + log2(twos + 1) * 0.8;
     double as_decimal = log2((double)decimal + 1) + log2(tens + 1) * 2;
-    return 1.25 + WT_MIN(as_binary, as_decimal) + (value < 0);
+    double bits = WT_MIN(as_binary, as_decimal);
+    /* One long number reads better than two conditions with short ones. */
+    if (bits > FULL_PRICE_BITS) bits = (bits + FULL_PRICE_BITS) / 2;
+    return 1.25 + bits + (value < 0);
 }
 
 static void offer(wt_atom *best, wt_relation relation, double constant, const wt_symbol *symbol, double cost)
@@ -42,6 +45,8 @@ static void offer_bound(wt_atom *best, double low, double high, bool keeps_high,
 {
     if (low < constant && constant <= high)
         offer(best, keeps_high ? WT_AT_LEAST : WT_BELOW, constant, symbol, cost);
+    /* Among large numbers, one that is rounder than its neighbour is mostly so by chance. */
+    if (!symbol && !best->feature->is_real) cost += log2(fabs(constant) + 1) / 10;
     if (low <= constant && constant < high)
         offer(best, keeps_high ? WT_ABOVE : WT_AT_MOST, constant, symbol, cost);
 }
@@ -58,12 +63,11 @@ static double symbol_cost(const wt_symbol *symbol, const wt_feature *feature)
            (feature->kind != WT_FEATURE_COORDINATE && symbol->is_argument ? loaded_bound_discount : 0);
 }
 
-/* Any number may lie somewhere in a wide gap, so there a name counts only at an edge, and only a plain
- * argument. */
-static bool marks_boundary(const wt_symbol *symbol, double low, double high)
+/* Any number may lie somewhere in a wide gap, so there a name counts only at an edge. */
+static bool marks_boundary(const wt_symbol *symbol, const wt_feature *feature, double low, double high)
 {
     if (!symbol->is_real && high - low == 1) return true;
-    if (!symbol->is_argument) return false;
+    if (!symbol->is_argument) return feature->kind == WT_FEATURE_COORDINATE && symbol->value == high;
     return symbol->value == high || (!symbol->is_real && symbol->value == low + 1) ||
            high - low <= fabs(symbol->value) / NARROW_GAP_PARTS;
 }
@@ -111,7 +115,7 @@ bool wt_atom_between(wt_atom *atom, const wt_feature *feature, const wt_symbols 
         for (size_t i = 0; i < symbols->count; i++) {
             const wt_symbol *symbol = &symbols->items[i];
             if (symbol->value >= low && symbol->value <= high && suits(symbol, feature) &&
-                marks_boundary(symbol, low, high))
+                marks_boundary(symbol, feature, low, high))
                 offer_bound(atom, low, high, keeps_high, symbol->value, symbol, symbol_cost(symbol, feature));
         }
     }

@@ -19,11 +19,19 @@ bool wt_formula_holds(const wt_formula *formula, size_t row)
     return holds;
 }
 
+size_t wt_alternative_end(const wt_formula *formula, size_t first)
+{
+    size_t end = first + 1;
+    while (end < formula->count && !formula->atoms[end].starts_alternative)
+        end++;
+    return end;
+}
+
 double wt_formula_cost(const wt_formula *formula)
 {
     double cost = 0;
     for (size_t i = 0; i < formula->count; i++)
-        cost += formula->atoms[i].cost + (i > 0) + formula->atoms[i].starts_alternative;
+        cost += formula->atoms[i].cost + (i > 0 ? WT_JOINING_COST : 0) + formula->atoms[i].starts_alternative;
     return cost;
 }
 
@@ -87,8 +95,7 @@ static void write_predicate(FILE *out, wt_formula formula)
 {
     if (formula.count == 0) fputs("true", out);
     for (size_t start = 0, end; start < formula.count; start = end) {
-        for (end = start + 1; end < formula.count && !formula.atoms[end].starts_alternative;)
-            end++;
+        end = wt_alternative_end(&formula, start);
         bool bracketed = end - start > 1 && end - start < formula.count;
         qsort(formula.atoms + start, end - start, sizeof *formula.atoms, reading_order);
         fprintf(out, "%s%s", start ? " || " : "", bracketed ? "(" : "");

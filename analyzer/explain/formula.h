@@ -7,6 +7,9 @@
 
 enum { WT_MAX_ATOMS = 6, WT_MAX_CONJUNCTS = 4, WT_MAX_ALTERNATIVES = 3 };
 
+/* Of each comparison after the first. */
+enum { WT_JOINING_COST = 4 };
+
 typedef enum { WT_AT_LEAST, WT_ABOVE, WT_BELOW, WT_AT_MOST, WT_EQUAL_TO, WT_OTHER_THAN } wt_relation;
 
 typedef struct {
@@ -52,6 +55,8 @@ static inline bool wt_atom_holds(const wt_atom *atom, size_t row)
 }
 
 bool wt_formula_holds(const wt_formula *formula, size_t row);
+/* The index after the last atom of the alternative that starts at `first`. */
+size_t wt_alternative_end(const wt_formula *formula, size_t first);
 double wt_formula_cost(const wt_formula *formula);
 
 /* The predicate, and "arg1 = 40000" for the arguments that it names (NULL for none). False if memory ran out.

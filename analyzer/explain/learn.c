@@ -9,7 +9,7 @@
 
 enum { BEAM_WIDTH = 5, FIRST_ALTERNATIVES = 3 };
 
-static const double cheapest_atom = 4;
+static const double cheapest_atom = 3 + WT_JOINING_COST;
 /* An inexact formula takes on a comparison only if that mends a few percent of its misfit. */
 static const double misfit_cost = 250;
 
@@ -111,6 +111,19 @@ static void grow(learner *l, stage *s, const candidate *parent)
     }
 }
 
+/* The examples that a formula leaves for another alternative. An empty formula leaves all. */
+static candidate start_after(const learner *l, wt_formula formula)
+{
+    candidate start = {.formula = formula};
+    for (size_t i = 0; i < l->example_count; i++) {
+        const wt_example *example = &l->examples[i];
+        if (formula.count && wt_formula_holds(&formula, example->row)) continue;
+        wt_cover_add(&start.cover, i);
+        *(l->table->is_chosen[example->row] ? &start.kept.chosen : &start.kept.others) += example->weight;
+    }
+    return start;
+}
+
 static void search_alternatives(learner *l, const candidate *start, unsigned alternatives)
 {
     stage s = {start,
@@ -127,11 +140,8 @@ static void search_alternatives(learner *l, const candidate *start, unsigned alt
                     grow(l, &s, &beams[beam].items[i]);
     }
     for (size_t i = 0; i < s.pure.count && alternatives + 1 < WT_MAX_ALTERNATIVES; i++) {
-        candidate rest = s.pure.items[i];
+        candidate rest = start_after(l, s.pure.items[i].formula);
         if (wt_formula_cost(&rest.formula) + cheapest_atom >= l->exact_cost) continue;
-        for (size_t word = 0; word < WT_COUNT(rest.cover.words); word++)
-            rest.cover.words[word] ^= start->cover.words[word];
-        rest.kept = (wt_weights){start->kept.chosen - rest.kept.chosen, start->kept.others};
         search_alternatives(l, &rest, alternatives + 1);
     }
 }
@@ -143,16 +153,34 @@ static bool agree(const learner *l, const wt_formula *a, const wt_formula *b)
     return true;
 }
 
+/* `count` atoms from `first` on must be one atom, or a whole alternative. */
+static wt_formula without(wt_formula formula, size_t first, size_t count)
+{
+    wt_atom *atoms = formula.atoms;
+    if (first + count < formula.count)
+        atoms[first + count].starts_alternative |= atoms[first].starts_alternative;
+    formula.count -= count;
+    memmove(atoms + first, atoms + first + count, (formula.count - first) * sizeof *atoms);
+    atoms[0].starts_alternative = false;
+    return formula;
+}
+
 /* Later comparisons can make an earlier one needless. */
 static void prune(const learner *l, wt_formula *formula)
 {
     for (size_t i = formula->count; i-- > 0 && formula->count > 1;) {
-        wt_formula shorter = *formula;
-        wt_atom *atoms = shorter.atoms;
-        if (i + 1 < shorter.count) atoms[i + 1].starts_alternative |= atoms[i].starts_alternative;
-        memmove(atoms + i, atoms + i + 1, (--shorter.count - i) * sizeof *atoms);
-        atoms[0].starts_alternative = false;
+        wt_formula shorter = without(*formula, i, 1);
         if (agree(l, formula, &shorter)) *formula = shorter;
+    }
+}
+
+/* An early alternative was chosen for how much it covers, but need only cover what the later ones leave. */
+static void rethink_alternatives(learner *l)
+{
+    wt_formula found = l->exact;
+    for (size_t first = 0, end; (end = wt_alternative_end(&found, first)) < found.count; first = end) {
+        candidate start = start_after(l, without(found, first, end - first));
+        if (start.kept.chosen > 0) search_alternatives(l, &start, WT_MAX_ALTERNATIVES - 1);
     }
 }
 
@@ -165,14 +193,10 @@ bool wt_learn(const wt_feature_table *table, const wt_symbols *symbols, const wt
     for (size_t i = 0; i < table->feature_count; i++)
         wt_sort_examples(&l.sorted[i], table, &table->features[i], examples, count);
 
-    candidate everything = {0};
-    for (size_t i = 0; i < count; i++) {
-        wt_cover_add(&everything.cover, i);
-        *(table->is_chosen[examples[i].row] ? &everything.kept.chosen : &everything.kept.others) +=
-            examples[i].weight;
-    }
+    candidate everything = start_after(&l, (wt_formula){0});
     l.chosen = everything.kept.chosen;
     if (everything.kept.others > 0) search_alternatives(&l, &everything, 0);
+    rethink_alternatives(&l);
     *formula = l.exact_cost < INFINITY ? l.exact : l.inexact;
     prune(&l, formula);
     free(l.sorted);

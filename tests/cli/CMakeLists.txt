@@ -1,3 +1,6 @@
 wt_add_test(main wt_test_command)
 wt_add_test(reading wt_test_command wt::jansson)
 wt_add_test(report wt_test_command wt::jansson)
+wt_add_test(query wt_test_command wt::jansson)
+wt_add_test(explain wt_test_command wt::jansson)
+wt_add_test(rules wt_test_command wt_rules wt::jansson)
