@@ -1,4 +1,7 @@
 add_executable(warptrace
+    capture.c
+    check.c
+    collect.c
     command.c
     diff.c
     dump.c
@@ -10,10 +13,12 @@ add_executable(warptrace
     options.c
     query.c
     question.c
+    record.c
     report.c
 )
 target_link_libraries(warptrace PRIVATE
     wt_base
+    wt_collector
     wt_describe
     wt_diff
     wt_format

@@ -16,8 +16,6 @@ enum {
     WT_BATCH_MAX_VALUE_BYTES = 1 << 24,
 };
 
-enum { WT_SINGLE_ROW = 5 }; /* the row_shift of an event whose lanes make one row */
-
 /* An instruction and what it does. One instruction can have several sites. */
 typedef struct {
     uint32_t function;     /* or WT_NONE */

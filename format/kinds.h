@@ -4,6 +4,7 @@
 #define WT_FORMAT_KINDS_H
 
 enum { WT_WARP_LANES = 32, WT_BLOCK_WARPS = 32, WT_MAX_VALUE_BYTES = 32 };
+enum { WT_SINGLE_ROW = 5 }; /* the row_shift of an event whose lanes make one row */
 
 /* An event is recorded before its instruction runs, unless said otherwise. An address or operand that is
  * not mentioned is 0. */

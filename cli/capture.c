@@ -1,0 +1,137 @@
+#include "cli/capture.h"
+
+#include <dlfcn.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/random.h>
+#include <unistd.h>
+
+#include "base/parse.h"
+#include "base/system.h"
+#include "base/text.h"
+#include "cli/command.h"
+#include "collector/output.h"
+#include "collector/paths.h"
+#include "collector/protocol.h"
+
+static const uint64_t DEFAULT_CHANNEL_BYTES = 64 << 20,
+                      LEAST_CHANNEL_BYTES = WT_MIN_RING_WORDS * sizeof(uint64_t),
+                      MOST_CHANNEL_BYTES = UINT64_C(4) << 30;
+static const double LONGEST_HANG_SECONDS = 1e9;
+
+wt_capture wt_default_capture(void)
+{
+    wt_capture capture = {.output = WT_DEFAULT_TRACE, .channel_bytes = DEFAULT_CHANNEL_BYTES};
+    while (!capture.run_id)
+        getrandom(&capture.run_id, sizeof capture.run_id, 0);
+    return capture;
+}
+
+void wt_capture_option(wt_capture *capture, int option)
+{
+    static const char *const engines[] = {"warp"};
+    static const char *const values[] = {
+        [WT_VALUES_SUSPECT] = "suspect", [WT_VALUES_ALL] = "all", [WT_VALUES_NONE] = "none"};
+    double seconds;
+    switch (option) {
+    case 'o':
+        capture->output = optarg;
+        break;
+    case WT_CAPTURE_ENGINE:
+        wt_option_choice(engines, WT_COUNT(engines));
+        break;
+    case WT_CAPTURE_VALUES:
+        capture->values = (wt_values_mode)wt_option_choice(values, WT_COUNT(values));
+        break;
+    case WT_CAPTURE_HANG_TIMEOUT:
+        seconds = wt_option_real();
+        capture->hang_timeout_ns = (uint64_t)(WT_MIN(seconds, LONGEST_HANG_SECONDS) * (double)WT_SECOND_NS);
+        break;
+    case WT_CAPTURE_CHANNEL_SIZE:
+        capture->channel_bytes = wt_option_size();
+        if (capture->channel_bytes < LEAST_CHANNEL_BYTES || capture->channel_bytes > MOST_CHANNEL_BYTES)
+            wt_refuse_option(&(wt_error){"the size must be from 4K to 4G"});
+        break;
+    default:
+        break;
+    }
+}
+
+wt_capture wt_read_capture(int argc, char **argv)
+{
+    static const struct option options[] = {WT_CAPTURE_OPTIONS, {0}};
+    wt_capture capture = wt_default_capture();
+    for (int option; (option = wt_next_option(argc, argv, WT_CAPTURE_LETTERS, options)) != -1;)
+        wt_capture_option(&capture, option);
+    return capture;
+}
+
+/* The variable alone makes the driver load the engine. LD_PRELOAD would add nothing, and it upsets programs
+ * built with AddressSanitizer. */
+static bool name_engine(const char *engine, wt_error *error)
+{
+    const char *other = getenv(WT_INJECTION_VARIABLE);
+    if (!engine)
+        return wt_fail(error, "this build cannot record: it lacks lib/warptrace/" WT_WARP_LIBRARY
+                              ". Build warptrace where the CUDA 13 toolkit is installed");
+    if (other && *other && strcmp(other, engine) != 0)
+        return wt_fail(error,
+                       "another tool is attached, and the driver takes only one: " WT_INJECTION_VARIABLE
+                       " is %s. Run warptrace outside that tool, or unset the variable",
+                       other);
+    return setenv(WT_INJECTION_VARIABLE, engine, 1) == 0 || wt_fail_memory(error);
+}
+
+static void explain_silence(const char *engine, const char *program)
+{
+    if (!dlopen("libcuda.so.1", RTLD_LAZY))
+        wt_complain("nothing was recorded: this machine has no NVIDIA driver (libcuda.so.1). Record on a "
+                    "machine with "
+                    "a GPU; the trace can be read on any");
+    else if (!dlopen(engine, RTLD_LAZY))
+        wt_complain("nothing was recorded: the driver could not load the engine: %s. Run `warptrace doctor`",
+                    dlerror());
+    else
+        wt_complain("nothing was recorded: %s made no CUDA context. If it should have, run `warptrace "
+                    "doctor`, and see "
+                    "that nothing on the way to it clears the environment",
+                    program);
+}
+
+bool wt_record_program(const wt_capture *capture, int argc, char **argv, wt_outcome *outcome)
+{
+    if (optind == argc) return !wt_usage_error("name the program to run, after --");
+    wt_error error;
+    char *engine = wt_find_injector();
+    bool ran = name_engine(engine, &error) && wt_output_preflight(capture->output, &error) &&
+               wt_supervise(capture, argv + optind, outcome, &error);
+    if (!ran) wt_complain_of(&error);
+    for (size_t i = 0; i < outcome->recordings.count; i++)
+        wt_complain_of_recording(outcome->recordings.items[i]);
+    if (outcome->is_empty && !wt_recording_failed(outcome)) explain_silence(engine, argv[optind]);
+    free(engine);
+    return ran;
+}
+
+bool wt_recording_failed(const wt_outcome *outcome)
+{
+    for (size_t i = 0; i < outcome->recordings.count; i++)
+        if (outcome->recordings.items[i]->has_failed) return true;
+    return false;
+}
+
+void wt_complain_of_recording(const wt_recording *recording)
+{
+    if (recording->was_hung)
+        wt_complain("ended the program: its kernels had only polled for the whole --hang-timeout");
+    if (recording->has_failed) wt_complain("recording failed: %s", recording->error.message);
+}
+
+void wt_announce_recording(const wt_recording *recording)
+{
+    char *path = recording->path && !recording->has_failed ? wt_shell_quote(recording->path) : NULL;
+    if (path)
+        fprintf(stderr, "warptrace: recorded %s launch%s; next: warptrace report %s\n",
+                wt_thousands(recording->launches).text, recording->launches == 1 ? "" : "es", path);
+    free(path);
+}

@@ -1,0 +1,56 @@
+#include <stdlib.h>
+
+#include "base/system.h"
+#include "cli/capture.h"
+#include "cli/command.h"
+#include "cli/report.h"
+
+enum { HANG_TIMEOUT_SECONDS = 60 };
+
+static int report_on(const wt_outcome *outcome, const wt_report_options *options)
+{
+    const char **paths = calloc(outcome->recordings.count + 1, sizeof *paths);
+    if (!paths) return wt_complain("out of memory");
+    size_t count = 0;
+    for (size_t i = 0; i < outcome->recordings.count; i++)
+        if (outcome->recordings.items[i]->path) paths[count++] = outcome->recordings.items[i]->path;
+    wt_verdict verdict = wt_report_traces(options, paths, count);
+    free(paths);
+    if (verdict != WT_VERDICT_FINDINGS && wt_recording_failed(outcome)) return WT_VERDICT_UNCHECKED;
+    bool has_succeeded = outcome->ending.how == WT_ENDED_EXIT && !outcome->ending.status;
+    return verdict == WT_VERDICT_CLEAN && !has_succeeded ? WT_VERDICT_PROGRAM_FAILED : verdict;
+}
+
+static int run_check(int argc, char **argv)
+{
+    static const struct option options[] = {WT_CAPTURE_OPTIONS, WT_REPORT_OPTIONS, {0}};
+    wt_capture capture = wt_default_capture();
+    capture.hang_timeout_ns = HANG_TIMEOUT_SECONDS * WT_SECOND_NS;
+    wt_report_options report = {0};
+    wt_error error;
+    for (int option; (option = wt_next_option(argc, argv, WT_CAPTURE_LETTERS, options)) != -1;) {
+        if (!wt_is_report_option(option))
+            wt_capture_option(&capture, option);
+        else if (!wt_report_option(&report, option, optarg, &error))
+            return wt_usage_error("%s", error.message);
+    }
+    if (!wt_report_preflight(&report, &error)) return wt_complain_of(&error);
+
+    wt_outcome outcome = {0};
+    int status =
+        wt_record_program(&capture, argc, argv, &outcome) ? report_on(&outcome, &report) : WT_EXIT_TROUBLE;
+    wt_outcome_free(&outcome);
+    return status;
+}
+
+const wt_command wt_check_command = {
+    .name = "check",
+    .summary = "run a program, and report which threads failed",
+    .usage = "[OPTIONS] -- PROGRAM [ARGUMENTS]",
+    .help =
+        "Records the program, then reports on all its traces, which stay for further questions.\n"
+        "Exits with 0 if all is clean, 1 for findings, 2 if nothing could be checked, and 3 if there are\n"
+        "no findings but the program failed.\n\n"
+        "Recording:\n" WT_CAPTURE_HELP "\nReporting:\n" WT_REPORT_HELP,
+    .run = run_check,
+};

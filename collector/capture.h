@@ -1,0 +1,27 @@
+/* What the user asked to have recorded, and what became of it. */
+#ifndef WT_COLLECTOR_CAPTURE_H
+#define WT_COLLECTOR_CAPTURE_H
+
+#include <stdint.h>
+
+#include "base/error.h"
+#include "format/kinds.h"
+
+typedef struct {
+    const char *output; /* a pattern; see output.h */
+    wt_values_mode values;
+    uint64_t channel_bytes;
+    uint64_t hang_timeout_ns; /* 0: none */
+    uint64_t run_id;
+} wt_capture;
+
+/* Of one process that attached. */
+typedef struct {
+    char *path; /* its trace, which the owner frees; NULL if it never made a CUDA context */
+    uint64_t launches;
+    bool was_hung; /* and ended for it */
+    bool has_failed;
+    wt_error error;
+} wt_recording;
+
+#endif

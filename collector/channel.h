@@ -1,0 +1,201 @@
+/* The memory through which one context's warps hand records to the collector; docs/recording.md gives the
+ * reasons. The injector makes it, and the GPU, the injector and the collector all map it. Device code
+ * includes this file. Both ends come from one build, so nothing here is stored or promised.
+ *
+ * All warps of a block write to one ring, at places reserved by an atomic counter in device memory. A record
+ * is a header, then the parts that the header announces, padded to whole cells:
+ *
+ *     extra    one cell
+ *     list     a word for each active lane: the low 48 bits of its address
+ *     wide     a word for each active lane: the high 16
+ *     values   for each 4 bytes of the access, a word for each active lane
+ *
+ * Every word, or aligned pair stored at once, carries a tag, and the collector zeroes what it has read. So a
+ * record is whole when all its tags are there, in whatever order they arrived, and warps need no fence. */
+#ifndef WT_COLLECTOR_CHANNEL_H
+#define WT_COLLECTOR_CHANNEL_H
+
+#include <stdint.h>
+
+#include "format/kinds.h"
+
+#ifdef __CUDACC__
+#define WT_EITHER_SIDE static __host__ __device__ __forceinline__
+#else
+#define WT_EITHER_SIDE static inline
+#endif
+
+enum {
+    WT_CELL_WORDS = 4,
+    WT_MAX_RINGS = 256,
+    WT_MIN_RING_WORDS = 512, /* holds the longest record */
+    WT_RING_GROUP = 32,      /* so many consecutive blocks go to consecutive rings, and to one thread */
+    WT_LAUNCH_TAGS = 1 << 16,
+    WT_PAGE_SHIFT = 21,
+    WT_MAPPED_PAGES = 1 << 26,
+    WT_ANSWERS = 1 << 12,
+    WT_ADDRESS_BITS = 48,
+    WT_PC_SHIFT = 4, /* instructions are 16 bytes long */
+    WT_PC_BITS = 30,
+    WT_BLOCK_BITS = 24,
+    WT_STRIDE_BITS = 24,
+    WT_LANE_STRIDE_BITS = 7, /* of those, where there are several rows */
+    WT_STAMP_SHIFT = 5,
+    /* A kind that never reaches a trace. Address: a page that may be ordinary host memory. The warp waits
+     * until the record has been read, and then looks in `answers`. */
+    WT_ASK_PAGE = 31,
+};
+
+enum { WT_TAG_MASK = 3, WT_TAG_BITS = 2, WT_TAG_HEADER = 1, WT_TAG_PAYLOAD = 2 };
+
+typedef union {
+    uint64_t words[WT_CELL_WORDS];
+    struct {
+        uint64_t first_tag : WT_TAG_BITS, pc : WT_PC_BITS, mask : 32;
+        uint64_t stamp : 32, launch_key : 32;
+        /* `address` is the first active lane's. Without a space it is the operand instead, and of WT_ENTER
+         * it is the SM << 32 | the top of the stack. */
+        uint64_t second_tag : WT_TAG_BITS,
+                              kind : 5,
+                              space : 3,
+                              warp : 5,
+                              is_wide : 1,
+                              address : WT_ADDRESS_BITS;
+        uint64_t block : WT_BLOCK_BITS,
+                         strides : WT_STRIDE_BITS,
+                                   row_shift : 3,
+                                   size_code : 3, /* 0: no size; else 1 << (size_code - 1) bytes */
+                                   flags : 7,
+                                   has_extra : 1,
+                                   has_list : 1,
+                                   has_values : 1;
+    };
+} wt_record_header;
+
+/* What does not fit in a header. Its size and strides replace the header's. */
+typedef union {
+    uint64_t words[WT_CELL_WORDS];
+    struct { /* the operand of a load that is no bulk copy is its unused bytes */
+        uint64_t tag_0 : WT_TAG_BITS, address_high : 30, operand_low : 32;
+        uint64_t tag_1 : WT_TAG_BITS, size_bytes : 30, operand_high : 32;
+        uint64_t tag_2 : WT_TAG_BITS, block_high : 30, lane_stride : 32;
+        uint64_t tag_3 : WT_TAG_BITS, spare : 30, row_stride : 32;
+    };
+} wt_record_extra;
+
+typedef struct {
+    uint32_t abandoned;   /* nobody drains: warps that find no room stop recording */
+    uint32_t stalled;     /* a launch with withheld lanes makes no progress: its fault is due */
+    uint64_t announced;   /* launches whose messages the injector has sent */
+    uint64_t stack_bytes; /* the most local memory that a thread may have */
+    struct {
+        uint64_t words; /* read so far */
+        uint64_t padding[7];
+    } tails[WT_MAX_RINGS] __attribute__((aligned(64)));
+    uint32_t tag_users[WT_LAUNCH_TAGS];    /* launches not yet drained; a tag is reused only at 0 */
+    uint64_t answers[WT_ANSWERS];          /* by page: the page << 1 | whether the GPU can reach it */
+    uint32_t mapped[WT_MAPPED_PAGES / 32]; /* a bit for each page, modulo their number, that holds a buffer */
+    /* The rings follow. */
+} wt_channel;
+
+/* Both are powers of two. */
+typedef struct {
+    uint32_t ring_count, ring_words;
+} wt_channel_shape;
+
+WT_EITHER_SIDE uint64_t wt_channel_bytes(wt_channel_shape shape)
+{
+    return sizeof(wt_channel) + sizeof(uint64_t) * shape.ring_count * shape.ring_words;
+}
+
+WT_EITHER_SIDE uint64_t *wt_ring_words(wt_channel *channel, wt_channel_shape shape, uint32_t ring)
+{
+    return (uint64_t *)(channel + 1) + (uint64_t)ring * shape.ring_words;
+}
+
+/* The kernel nodes of one graph launch share a tag, and differ in %gridid. Tag 0 is not recorded. */
+WT_EITHER_SIDE uint32_t wt_launch_key(uint32_t tag, uint64_t grid_id)
+{
+    return tag << 16 | (uint32_t)(grid_id & 0xffff);
+}
+
+WT_EITHER_SIDE uint32_t wt_key_tag(uint32_t launch_key)
+{
+    return launch_key >> 16;
+}
+
+/* Spreads keys over their low bits. */
+WT_EITHER_SIDE uint32_t wt_key_hash(uint32_t launch_key)
+{
+    return launch_key + wt_key_tag(launch_key) * 40502U;
+}
+
+WT_EITHER_SIDE uint32_t wt_ring_of(wt_channel_shape shape, uint32_t launch_key, uint64_t block)
+{
+    return ((uint32_t)block + wt_key_hash(launch_key) * WT_RING_GROUP) & (shape.ring_count - 1);
+}
+
+WT_EITHER_SIDE uint32_t wt_value_planes(uint32_t size_bytes)
+{
+    return (size_bytes + 3) / 4;
+}
+
+WT_EITHER_SIDE uint32_t wt_whole_cells(uint32_t words)
+{
+    return (words + WT_CELL_WORDS - 1) & ~(uint32_t)(WT_CELL_WORDS - 1);
+}
+
+WT_EITHER_SIDE uint64_t wt_payload_word(uint64_t payload)
+{
+    return payload << WT_TAG_BITS | WT_TAG_PAYLOAD;
+}
+
+WT_EITHER_SIDE uint64_t wt_low_bits(uint64_t word, unsigned bits)
+{
+    return word & ((UINT64_C(1) << bits) - 1);
+}
+
+WT_EITHER_SIDE int32_t wt_sign_extend(uint32_t word, unsigned bits)
+{
+    return (int32_t)(word << (32 - bits)) >> (32 - bits);
+}
+
+/* The wide fields of a record, before they are split between its header and its extra cell. */
+typedef struct {
+    uint64_t address, operand, block;
+    uint32_t size_bytes;
+    int32_t lane_stride, row_stride;
+} wt_record_fields;
+
+/* Fills in the header, whose row_shift must be set, and says in it whether an extra cell must follow. */
+WT_EITHER_SIDE void wt_pack_header(wt_record_header *header, const wt_record_fields *fields)
+{
+    int32_t lane = fields->lane_stride, row = fields->row_stride;
+    unsigned lane_bits = header->row_shift == WT_SINGLE_ROW ? WT_STRIDE_BITS : WT_LANE_STRIDE_BITS;
+    uint32_t size = fields->size_bytes;
+    uint32_t code = (uint32_t)(size > 0) + (size > 1) + (size > 2) + (size > 4) + (size > 8) + (size > 16);
+    header->first_tag = header->second_tag = WT_TAG_HEADER;
+    header->address = fields->address;
+    header->block = fields->block;
+    header->strides = (uint32_t)row << WT_LANE_STRIDE_BITS | (uint32_t)wt_low_bits((uint32_t)lane, lane_bits);
+    header->size_code = code;
+    header->has_extra = fields->operand || fields->address >> WT_ADDRESS_BITS ||
+                        fields->block >> WT_BLOCK_BITS || size != 1U << code >> 1 ||
+                        lane != wt_sign_extend((uint32_t)lane, lane_bits) ||
+                        row != wt_sign_extend((uint32_t)row, WT_STRIDE_BITS - WT_LANE_STRIDE_BITS);
+}
+
+WT_EITHER_SIDE void wt_pack_extra(wt_record_extra *extra, const wt_record_fields *fields)
+{
+    extra->tag_0 = extra->tag_1 = extra->tag_2 = extra->tag_3 = WT_TAG_PAYLOAD;
+    extra->address_high = fields->address >> WT_ADDRESS_BITS;
+    extra->operand_low = fields->operand;
+    extra->size_bytes = fields->size_bytes;
+    extra->operand_high = fields->operand >> 32;
+    extra->block_high = fields->block >> WT_BLOCK_BITS;
+    extra->lane_stride = (uint32_t)fields->lane_stride;
+    extra->spare = 0;
+    extra->row_stride = (uint32_t)fields->row_stride;
+}
+
+#endif

@@ -1,0 +1,39 @@
+/* Empties one context's channel into the trace while its kernels run. For one thread to call. */
+#ifndef WT_COLLECTOR_DRAIN_DRAIN_H
+#define WT_COLLECTOR_DRAIN_DRAIN_H
+
+#include "collector/modules.h"
+#include "collector/system_memory.h"
+
+typedef struct wt_drain wt_drain;
+
+/* All must outlive the drain. */
+typedef struct {
+    wt_writer *writer;
+    wt_modules *modules;
+    wt_system_memory *system_memory;
+    wt_channel_shape shape;
+} wt_drain_setup;
+
+/* The largest channel whose rings take no more than this; there is a least one. */
+wt_channel_shape wt_channel_shape_for(uint64_t ring_bytes);
+
+/* Maps the channel in `fd`, which stays the caller's, and starts the threads. */
+wt_drain *wt_drain_open(const wt_drain_setup *setup, uint64_t context, int fd, wt_error *error);
+
+/* Expects a launch's records. The event must be in the trace. */
+bool wt_drain_expect(wt_drain *drain, const wt_launch_message *launch, const wt_placed_function *kernel,
+                     wt_error *error);
+
+typedef struct {
+    bool has_failed;    /* closing says why */
+    uint64_t polled_ns; /* for how long warps have done nothing but poll */
+} wt_drain_health;
+
+/* To be called every `tick_ns`. Time in which this process did not run is not counted. */
+wt_drain_health wt_drain_watch(wt_drain *drain, uint64_t tick_ns);
+
+/* Takes all that the GPU has written, or still writes within a few seconds, and frees the drain. */
+bool wt_drain_close(wt_drain *drain, wt_error *error);
+
+#endif

@@ -1,0 +1,47 @@
+/* What one thread has of one launch: it sorts records into blocks, and writes those as chunks. */
+#ifndef WT_COLLECTOR_DRAIN_GATHER_H
+#define WT_COLLECTOR_DRAIN_GATHER_H
+
+#include <stdatomic.h>
+
+#include "collector/drain/pile.h"
+#include "collector/modules.h"
+
+/* A launch whose records may still come. */
+typedef struct {
+    uint64_t number, module, blocks;
+    uint32_t key, block_threads;
+    bool has_clusters;
+    wt_placed_function kernel;
+    atomic_uint_fast64_t ended_blocks;
+    atomic_uint whole_chunks;
+    atomic_bool has_withheld;
+} wt_flight;
+
+enum { WT_MAX_DRAIN_THREADS = WT_MAX_RINGS / WT_RING_GROUP };
+
+/* What one thread uses for all its launches. Starts zeroed but for the first three. */
+typedef struct {
+    wt_writer *writer;
+    wt_modules *modules;
+    uint32_t thread; /* below WT_MAX_DRAIN_THREADS */
+    wt_encoder *encoder;
+    wt_batch batch;
+    WT_ARRAY(wt_pile *) spare_blocks;
+    uint64_t advances, polls, nonsense; /* counts of records */
+} wt_workbench;
+
+void wt_workbench_free(wt_workbench *bench);
+
+typedef struct wt_gather wt_gather;
+
+/* NULL if memory ran out. */
+wt_gather *wt_gather_new(wt_flight *flight, wt_workbench *bench);
+void wt_gather_free(wt_gather *gather);
+
+/* The record's event must have its time. Writes a chunk when there is enough for one. */
+bool wt_gather_add(wt_gather *gather, wt_record *record, wt_error *error);
+/* Writes all that it holds. */
+bool wt_gather_flush(wt_gather *gather, wt_error *error);
+
+#endif

@@ -1,0 +1,129 @@
+#include "collector/drain/record.h"
+
+#include <string.h>
+
+static uint64_t word_at(const wt_ring *ring, uint32_t index)
+{
+    return __atomic_load_n(&ring->words[(ring->tail + index) & (ring->capacity - 1)], __ATOMIC_ACQUIRE);
+}
+
+/* The words are read in order, so each pair's tag is seen before its other word. */
+static bool read_cell(const wt_ring *ring, uint32_t index, uint64_t tag, uint64_t *words)
+{
+    for (uint32_t i = 0; i < WT_CELL_WORDS; i++) {
+        words[i] = word_at(ring, index + i);
+        if (i % 2 == 0 && (words[i] & WT_TAG_MASK) != tag) return false;
+    }
+    return true;
+}
+
+static bool read_plane(const wt_ring *ring, uint32_t *index, unsigned count, uint64_t *payloads)
+{
+    for (unsigned i = 0; i < count; i++) {
+        uint64_t word = word_at(ring, (*index)++);
+        if ((word & WT_TAG_MASK) != WT_TAG_PAYLOAD) return false;
+        payloads[i] = word >> WT_TAG_BITS;
+    }
+    return true;
+}
+
+static bool read_payload(const wt_ring *ring, const wt_record_header *header, wt_record *record)
+{
+    unsigned count = wt_lane_count(header->mask);
+    uint64_t plane[WT_WARP_LANES];
+    if (header->has_list && !read_plane(ring, &record->words, count, record->addresses)) return false;
+    if (header->is_wide) {
+        if (!read_plane(ring, &record->words, count, plane)) return false;
+        for (unsigned i = 0; i < count; i++)
+            record->addresses[i] |= plane[i] << WT_ADDRESS_BITS;
+    }
+    uint32_t size = header->has_values ? WT_MIN(record->site.size_bytes, WT_MAX_VALUE_BYTES) : 0;
+    for (uint32_t at = 0; at < size; at += 4) {
+        if (!read_plane(ring, &record->words, count, plane)) return false;
+        for (unsigned i = 0; i < count; i++)
+            if (size - at >= 4)
+                memcpy(record->values + i * size + at, &plane[i], 4);
+            else
+                memcpy(record->values + i * size + at, &plane[i], size - at);
+    }
+    record->words = wt_whole_cells(record->words);
+    return true;
+}
+
+static wt_record_fields unpack(const wt_record_header *header, const wt_record_extra *extra)
+{
+    wt_record_fields fields = {.address = header->address, .block = header->block};
+    if (header->has_extra) {
+        fields.address |= (uint64_t)extra->address_high << WT_ADDRESS_BITS;
+        fields.operand = (uint64_t)extra->operand_high << 32 | extra->operand_low;
+        fields.block |= (uint64_t)extra->block_high << WT_BLOCK_BITS;
+        fields.size_bytes = extra->size_bytes;
+        fields.lane_stride = (int32_t)extra->lane_stride;
+        fields.row_stride = (int32_t)extra->row_stride;
+        return fields;
+    }
+    fields.size_bytes = 1U << header->size_code >> 1;
+    if (header->row_shift == WT_SINGLE_ROW) {
+        fields.lane_stride = wt_sign_extend(header->strides, WT_STRIDE_BITS);
+    } else {
+        fields.lane_stride = wt_sign_extend(header->strides, WT_LANE_STRIDE_BITS);
+        fields.row_stride =
+            wt_sign_extend(header->strides >> WT_LANE_STRIDE_BITS, WT_STRIDE_BITS - WT_LANE_STRIDE_BITS);
+    }
+    return fields;
+}
+
+static void interpret(const wt_record_header *header, const wt_record_fields *fields, wt_record *record)
+{
+    wt_site *site = &record->site;
+    wt_event *event = &record->event;
+    *site = (wt_site){.size_bytes = fields->size_bytes,
+                      .flags = header->flags,
+                      .kind = header->kind,
+                      .space = header->space};
+    *event = (wt_event){
+        .operand = fields->operand,
+        .mask = header->mask,
+        .repeat = 1,
+        .list = header->has_list ? 0 : WT_NONE,
+        .values = header->has_values ? 0 : WT_NONE,
+        .lane_stride = fields->lane_stride,
+        .row_stride = fields->row_stride,
+        .row_shift = header->row_shift,
+        .warp = header->warp,
+    };
+    if (site->kind == WT_ENTER) {
+        event->address = (uint32_t)fields->address;
+        event->operand = fields->address >> 32;
+    } else if (site->space == WT_NO_SPACE) {
+        event->operand = fields->address;
+    } else if (!header->has_list && event->mask) {
+        event->address = fields->address - wt_lane_address(NULL, event, wt_first_lane(event->mask));
+    }
+    if (site->kind == WT_LOAD && !(site->flags & WT_BULK)) {
+        site->unused_bytes = (uint32_t)event->operand;
+        event->operand = 0;
+    }
+}
+
+bool wt_ring_peek(const wt_ring *ring, wt_record *record)
+{
+    wt_record_header header;
+    wt_record_extra extra;
+    if (!read_cell(ring, 0, WT_TAG_HEADER, header.words)) return false;
+    if (header.has_extra && !read_cell(ring, WT_CELL_WORDS, WT_TAG_PAYLOAD, extra.words)) return false;
+    wt_record_fields fields = unpack(&header, &extra);
+    record->launch_key = header.launch_key;
+    record->pc = header.pc;
+    record->stamp = header.stamp;
+    record->words = WT_CELL_WORDS << header.has_extra;
+    record->block = fields.block;
+    interpret(&header, &fields, record);
+    return !(header.has_list || header.has_values) || read_payload(ring, &header, record);
+}
+
+void wt_ring_advance(wt_ring *ring, uint32_t words)
+{
+    for (uint64_t end = ring->tail + words; ring->tail < end; ring->tail += WT_CELL_WORDS)
+        memset(&ring->words[ring->tail & (ring->capacity - 1)], 0, WT_CELL_WORDS * sizeof *ring->words);
+}

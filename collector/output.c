@@ -1,0 +1,197 @@
+#include "collector/output.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <libgen.h>
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "base/system.h"
+#include "format/reader.h"
+
+typedef WT_ARRAY(char *) strings;
+
+static void free_strings(strings *list)
+{
+    for (size_t i = 0; i < list->count; i++)
+        free(list->items[i]);
+    free(list->items);
+}
+
+/* A process's `cmdline` or `environ`; empty if it is gone. */
+static strings read_strings(pid_t pid, const char *name)
+{
+    strings list = {0};
+    char path[64], *text = NULL;
+    size_t capacity = 0;
+    snprintf(path, sizeof path, "/proc/%d/%s", pid, name);
+    FILE *file = fopen(path, "re");
+    if (!file) return list;
+    while (getdelim(&text, &capacity, '\0', file) > 0 && wt_array_push(&list, text))
+        text = NULL;
+    free(text);
+    fclose(file);
+    return list;
+}
+
+static bool put_variable(FILE *out, pid_t pid, const char *name, size_t length)
+{
+    strings environment = read_strings(pid, "environ");
+    const char *value = NULL;
+    for (size_t i = 0; !value && i < environment.count; i++)
+        if (strncmp(environment.items[i], name, length) == 0 && environment.items[i][length] == '=')
+            value = environment.items[i] + length + 1;
+    bool is_set = value && fputs(value, out) >= 0;
+    free_strings(&environment);
+    return is_set;
+}
+
+/* With a pid of 0, variables expand to nothing. */
+static bool write_expansion(FILE *out, const char *pattern, pid_t pid, wt_error *error)
+{
+    char host[HOST_NAME_MAX + 1] = "";
+    gethostname(host, sizeof host);
+    for (const char *at = pattern; *at; at++) {
+        if (*at != '%' || *++at == '%') {
+            fputc(*at, out);
+        } else if (*at == 'p') {
+            fprintf(out, "%d", pid);
+        } else if (*at == 'h') {
+            fputs(host, out);
+        } else if (*at == 'q' && at[1] == '{' && strchr(at, '}')) {
+            const char *name = at + 2;
+            at = strchr(at, '}');
+            if (pid && !put_variable(out, pid, name, (size_t)(at - name)))
+                return wt_fail(error, "cannot name the trace %s: %.*s is not set for process %d", pattern,
+                               (int)(at - name), name, pid);
+        } else {
+            return wt_fail(error, "%s: after %% must come p, h, q{NAME} or %%", pattern);
+        }
+    }
+    return true;
+}
+
+static char *expand(const char *pattern, pid_t pid, wt_error *error)
+{
+    char *path = NULL;
+    size_t size = 0;
+    FILE *out = open_memstream(&path, &size);
+    bool ok = out ? write_expansion(out, pattern, pid, error) : wt_fail_memory(error);
+    if (out) fclose(out);
+    if (ok) return path;
+    free(path);
+    return NULL;
+}
+
+static bool fail_to_write(const char *path, wt_error *error)
+{
+    return wt_fail(error, "cannot write %s: %s. Name another file with -o", path, strerror(errno));
+}
+
+static bool may_replace(int fd, const char *path, wt_error *error)
+{
+    struct stat file;
+    if (fstat(fd, &file) != 0) return fail_to_write(path, error);
+    return !file.st_size || !S_ISREG(file.st_mode) || wt_trace_run_id(fd) ||
+           wt_fail(
+               error,
+               "%s exists and is not a trace, so it is left alone. Remove it, or name another file with -o",
+               path);
+}
+
+bool wt_output_preflight(const char *pattern, wt_error *error)
+{
+    if (!*pattern) return wt_fail(error, "the trace's name is empty");
+    char *path = expand(pattern, 0, error);
+    if (!path) return false;
+    const char *percent = strchr(pattern, '%');
+    int fd = percent ? -1 : open(path, O_RDWR | O_CLOEXEC);
+    bool ok = true;
+    if (fd >= 0)
+        ok = may_replace(fd, path, error);
+    else if ((!percent && errno != ENOENT) ||
+             (!(percent && strchr(percent, '/')) && access(dirname(path), W_OK | X_OK)))
+        ok = fail_to_write(pattern, error);
+    if (fd >= 0) close(fd);
+    free(path);
+    return ok;
+}
+
+static char *with_pid(const char *path, pid_t pid)
+{
+    const char *name = strrchr(path, '/'), *dot = strrchr(name ? name : path, '.');
+    if (!dot) dot = path + strlen(path);
+    char *longer;
+    return asprintf(&longer, "%.*s.%d%s", (int)(dot - path), path, pid, dot) < 0 ? NULL : longer;
+}
+
+/* Returns the file, emptied and locked. The name may be replaced, also on failure. */
+static int claim(char **path, pid_t pid, uint64_t run_id, wt_error *error)
+{
+    for (;;) {
+        int fd = open(*path, O_RDWR | O_CREAT | O_CLOEXEC, 0666);
+        if (fd < 0) {
+            fail_to_write(*path, error);
+            return -1;
+        }
+        bool is_taken =
+            (flock(fd, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) || wt_trace_run_id(fd) == run_id;
+        if (!is_taken && may_replace(fd, *path, error) &&
+            (ftruncate(fd, 0) == 0 || errno == EINVAL /* a device */ || fail_to_write(*path, error)))
+            return fd;
+        close(fd);
+        if (!is_taken) return -1;
+        char *longer = with_pid(*path, pid);
+        if (!longer) {
+            wt_error_set(error, "out of memory");
+            return -1;
+        }
+        free(*path);
+        *path = longer;
+    }
+}
+
+static wt_writer *start_trace(int fd, const char *path, const wt_capture *capture, pid_t pid,
+                              char *const *arguments, wt_error *error)
+{
+    char host[HOST_NAME_MAX + 1] = "";
+    struct timespec now;
+    gethostname(host, sizeof host);
+    clock_gettime(CLOCK_REALTIME, &now);
+    strings live = arguments ? (strings){0} : read_strings(pid, "cmdline");
+    wt_process process = {
+        .run_id = capture->run_id,
+        .pid = (uint64_t)pid,
+        .start_unix_ns = (uint64_t)now.tv_sec * WT_SECOND_NS + (uint64_t)now.tv_nsec,
+        .engine = WT_ENGINE_WARP,
+        .values = capture->values,
+        .version = WT_VERSION,
+        .host_name = host,
+        .arguments = (const char *const *)(arguments ? arguments : live.items),
+        .argument_count = live.count,
+    };
+    while (arguments && arguments[process.argument_count])
+        process.argument_count++;
+    wt_writer *writer = wt_writer_open(fd, path, &process, error);
+    free_strings(&live);
+    return writer;
+}
+
+wt_writer *wt_output_open(const wt_capture *capture, pid_t pid, char *const *arguments, char **path,
+                          wt_error *error)
+{
+    char *name = expand(capture->output, pid, error);
+    int fd = name ? claim(&name, pid, capture->run_id, error) : -1;
+    wt_writer *writer = fd < 0 ? NULL : start_trace(fd, name, capture, pid, arguments, error);
+    if (writer)
+        *path = name;
+    else
+        free(name);
+    return writer;
+}

@@ -1,0 +1,20 @@
+/* Names and opens trace files. In a pattern %p is the process's id, %h the host's name, %q{NAME} a variable
+ * of the process's environment, and %% a percent sign. */
+#ifndef WT_COLLECTOR_OUTPUT_H
+#define WT_COLLECTOR_OUTPUT_H
+
+#include <sys/types.h>
+
+#include "collector/capture.h"
+#include "format/writer.h"
+
+/* Fails for what can be seen to be wrong before the program runs. Changes no file. */
+bool wt_output_preflight(const char *pattern, wt_error *error);
+
+/* Starts the trace of a process, which has these arguments or, if they are NULL, still lives. It replaces a
+ * trace of an earlier run, but no other file; where this run or another recording has the name already, the
+ * process's id is put before the extension. The caller frees `path`, which is set on success. */
+wt_writer *wt_output_open(const wt_capture *capture, pid_t pid, char *const *arguments, char **path,
+                          wt_error *error);
+
+#endif

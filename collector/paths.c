@@ -1,0 +1,24 @@
+#include "collector/paths.h"
+
+#include <libgen.h>
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "collector/protocol.h"
+
+char *wt_find_library(const char *name)
+{
+    char command[PATH_MAX], *path;
+    if (!realpath("/proc/self/exe", command) ||
+        asprintf(&path, "%s/../lib/warptrace/%s", dirname(command), name) < 0)
+        return NULL;
+    char *found = realpath(path, NULL);
+    free(path);
+    return found;
+}
+
+char *wt_find_injector(void)
+{
+    return wt_find_library(WT_WARP_LIBRARY);
+}

@@ -1,0 +1,84 @@
+/* What the injector and the collector say over their Unix socket. Each message is a head, the structure named
+ * below, and any data. A message is sent before the GPU can act on what it tells, and nothing is buffered, so
+ * a killed process loses none. Both ends come from one build. */
+#ifndef WT_COLLECTOR_PROTOCOL_H
+#define WT_COLLECTOR_PROTOCOL_H
+
+#include "collector/channel.h"
+#include "format/host.h"
+
+/* The driver loads the library that this names. */
+#define WT_INJECTION_VARIABLE "CUDA_INJECTION64_PATH"
+/* The name of a listening collector's abstract socket. Without one, a process starts its own collector. */
+#define WT_SOCKET_VARIABLE "WARPTRACE_SOCKET"
+/* For those collectors: the capture options, and a number that all processes of one command share. */
+#define WT_OPTIONS_VARIABLE "WARPTRACE_OPTIONS"
+#define WT_RUN_VARIABLE "WARPTRACE_RUN"
+
+#define WT_PRELOAD_LIBRARY "libwarptrace.so"
+#define WT_WARP_LIBRARY "libwarptrace-warp.so"
+
+enum {
+    WT_PROTOCOL_VERSION = 1,
+    WT_COLLECTOR_FD = 3, /* where a collector started by the injector finds its socket */
+    WT_MAX_MESSAGE_BYTES = 1 << 30,
+    WT_MAX_STACK_FRAMES = 64,
+};
+
+typedef enum {
+    WT_MESSAGE_HELLO = 1, /* wt_hello; the collector answers with wt_settings, and never speaks again */
+    WT_MESSAGE_ALIVE,     /* the driver has called the injector back */
+    WT_MESSAGE_REFUSED,   /* data: why nothing can be recorded, as a sentence */
+    WT_MESSAGE_HOST,      /* wt_host_event, timed by wt_now_ns; data: the event's */
+    WT_MESSAGE_LAUNCH,    /* wt_launch_message; data: the arguments */
+    WT_MESSAGE_MODULE,    /* wt_module_message; data: the cubin */
+    WT_MESSAGE_UNLOAD,    /* wt_module_message */
+    WT_MESSAGE_PLACE,     /* wt_place_message; data: the function's symbol */
+    WT_MESSAGE_STACK,     /* wt_stack_message; data: each frame's object, ended by a 0 */
+    WT_MESSAGE_CHANNEL,   /* wt_channel_message, with the channel's file descriptor */
+    WT_MESSAGE_GOODBYE,   /* wt_goodbye; the collector closes the socket once the trace is written */
+} wt_message_type;
+
+typedef struct {
+    uint32_t type, fixed_bytes;
+    uint64_t data_bytes;
+} wt_message_head;
+
+typedef struct {
+    uint64_t version;
+} wt_hello;
+
+typedef struct {
+    uint64_t values; /* wt_values_mode */
+    wt_channel_shape shape;
+} wt_settings;
+
+typedef struct {
+    wt_host_event event; /* without its number and function */
+    uint64_t module, pc;
+    uint64_t key; /* wt_launch_key, or 0 if the launch is not recorded */
+} wt_launch_message;
+
+typedef struct {
+    uint64_t module; /* numbered from 1 */
+} wt_module_message;
+
+/* Where a function's code lies on the device. */
+typedef struct {
+    uint64_t module, pc, size_bytes;
+} wt_place_message;
+
+typedef struct {
+    uint64_t id, frame_count;
+    uint64_t offsets[WT_MAX_STACK_FRAMES];
+} wt_stack_message;
+
+typedef struct {
+    uint64_t context;
+} wt_channel_message;
+
+typedef struct {
+    uint64_t exit_status;
+} wt_goodbye;
+
+#endif

@@ -1,0 +1,172 @@
+#include "collector/recorder.h"
+
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "base/map.h"
+#include "base/system.h"
+#include "collector/drain/drain.h"
+#include "collector/gap.h"
+#include "collector/output.h"
+
+struct wt_recorder {
+    const wt_capture *capture;
+    wt_recording *recording;
+    pid_t pid;
+    uint64_t start_ns; /* the time of the first event */
+    wt_symbolizer *symbolizer;
+    wt_drain_setup parts;
+    wt_map drains; /* by context */
+};
+
+wt_recorder *wt_recorder_open(const wt_capture *capture, pid_t pid, wt_recording *recording, wt_error *error)
+{
+    wt_recorder *recorder = calloc(1, sizeof *recorder);
+    if (!recorder) {
+        wt_error_set(error, "out of memory");
+        return NULL;
+    }
+    *recorder = (wt_recorder){.capture = capture, .recording = recording, .pid = pid};
+    wt_drain_setup *parts = &recorder->parts;
+    parts->shape = wt_channel_shape_for(capture->channel_bytes);
+    parts->writer = wt_output_open(capture, pid, NULL, &recording->path, error);
+    if (parts->writer) recorder->symbolizer = wt_symbolizer_open(parts->writer, error);
+    if (recorder->symbolizer) {
+        parts->modules = wt_modules_new(recorder->symbolizer);
+        parts->system_memory = wt_system_memory_new(pid, parts->writer);
+        if (parts->modules && parts->system_memory) return recorder;
+        wt_error_set(error, "out of memory");
+    }
+    wt_recorder_close(recorder, NULL, NULL);
+    return NULL;
+}
+
+static bool write_event(wt_recorder *recorder, wt_host_event *event, const wt_message *message,
+                        wt_error *error)
+{
+    if (!recorder->start_ns) recorder->start_ns = event->time_ns;
+    event->time_ns -= WT_MIN(event->time_ns, recorder->start_ns);
+    event->data = message->data;
+    event->data_bytes = message->head.data_bytes;
+    return wt_writer_add_host_event(recorder->parts.writer, event, error);
+}
+
+static bool close_drain(wt_recorder *recorder, uint64_t context, wt_error *error)
+{
+    wt_drain *drain = (wt_drain *)wt_map_get(&recorder->drains, context);
+    wt_map_remove(&recorder->drains, context);
+    return !drain || wt_drain_close(drain, error);
+}
+
+static bool open_drain(wt_recorder *recorder, uint64_t context, int fd, wt_error *error)
+{
+    if (!close_drain(recorder, context, error)) return false;
+    wt_drain *drain = wt_drain_open(&recorder->parts, context, fd, error);
+    if (!drain || wt_map_set(&recorder->drains, context, (uintptr_t)drain)) return drain;
+    wt_drain_close(drain, NULL);
+    return wt_fail_memory(error);
+}
+
+static bool take_launch(wt_recorder *recorder, wt_message *message, wt_error *error)
+{
+    wt_launch_message *launch = &message->launch;
+    wt_placed_function kernel;
+    if (!wt_modules_find(recorder->parts.modules, launch->module, wt_record_pc(launch->pc), &kernel, error))
+        return false;
+    if (kernel.id == WT_NONE) return wt_fail(error, "a kernel was launched that its module does not hold");
+    launch->event.launch.number = recorder->recording->launches++;
+    launch->event.launch.function = kernel.id;
+    if (!write_event(recorder, &launch->event, message, error)) return false;
+    wt_drain *drain = (wt_drain *)wt_map_get(&recorder->drains, launch->event.context);
+    return !launch->key || !drain || wt_drain_expect(drain, launch, &kernel, error);
+}
+
+static bool take_stack(wt_recorder *recorder, const wt_message *message, wt_error *error)
+{
+    wt_frame frames[WT_MAX_STACK_FRAMES];
+    wt_stack stack = {.id = (uint32_t)message->stack.id, .frames = frames};
+    size_t count = WT_MIN(message->stack.frame_count, WT_MAX_STACK_FRAMES);
+    const char *object = message->data, *end = object + message->head.data_bytes;
+    for (; stack.frame_count < count && object < end; object += strlen(object) + 1, stack.frame_count++)
+        frames[stack.frame_count] = (wt_frame){.object = object,
+                                               .offset = message->stack.offsets[stack.frame_count],
+                                               .function = "",
+                                               .file = ""};
+    return wt_symbolizer_add_stack(recorder->symbolizer, &stack, error);
+}
+
+bool wt_recorder_take(wt_recorder *recorder, wt_message *message, wt_error *error)
+{
+    wt_modules *modules = recorder->parts.modules;
+    char *data = message->data;
+    switch (message->head.type) {
+    case WT_MESSAGE_HOST:
+        if (message->host.kind == WT_HOST_CONTEXT_DESTROY &&
+            !close_drain(recorder, message->host.context, error))
+            return false;
+        return write_event(recorder, &message->host, message, error);
+    case WT_MESSAGE_LAUNCH:
+        return take_launch(recorder, message, error);
+    case WT_MESSAGE_MODULE:
+        message->data = NULL;
+        return wt_modules_add(modules, message->module.module, data, message->head.data_bytes, error);
+    case WT_MESSAGE_UNLOAD:
+        wt_modules_unload(modules, message->module.module);
+        return true;
+    case WT_MESSAGE_PLACE:
+        return wt_modules_place(modules, &message->place, data, error);
+    case WT_MESSAGE_STACK:
+        return take_stack(recorder, message, error);
+    case WT_MESSAGE_CHANNEL:
+        return open_drain(recorder, message->channel.context, message->fd, error);
+    default:
+        return wt_fail(error, "the program sent a message of unknown type %u", message->head.type);
+    }
+}
+
+static bool end_hung_process(wt_recorder *recorder, wt_error *error)
+{
+    char sentence[128];
+    snprintf(sentence, sizeof sentence,
+             "warptrace ended the program after a launch had only polled for %g s (--hang-timeout).",
+             (double)recorder->capture->hang_timeout_ns / (double)WT_SECOND_NS);
+    recorder->recording->was_hung = true;
+    kill(recorder->pid, SIGKILL);
+    return wt_write_gap(recorder->parts.writer, 0, sentence, error);
+}
+
+bool wt_recorder_tick(wt_recorder *recorder, uint64_t tick_ns, wt_error *error)
+{
+    uint64_t polled_ns = 0, timeout_ns = recorder->capture->hang_timeout_ns;
+    for (wt_map_entry *entry = NULL; (entry = wt_map_next(&recorder->drains, entry));) {
+        wt_drain_health health = wt_drain_watch((wt_drain *)entry->value, tick_ns);
+        if (health.has_failed) return close_drain(recorder, entry->key, error);
+        polled_ns = WT_MAX(polled_ns, health.polled_ns);
+    }
+    bool is_hung = timeout_ns && polled_ns >= timeout_ns && !recorder->recording->was_hung;
+    return (!is_hung || end_hung_process(recorder, error)) && wt_writer_flush(recorder->parts.writer, error);
+}
+
+bool wt_recorder_stop(wt_recorder *recorder, const char *trouble, wt_error *error)
+{
+    wt_error own;
+    bool ok = true;
+    for (wt_map_entry *entry = NULL; (entry = wt_map_next(&recorder->drains, entry));)
+        ok &= wt_drain_close((wt_drain *)entry->value, &own);
+    wt_map_free(&recorder->drains);
+    if (!ok) wt_error_set(error, "%s", own.message);
+    if (ok && !trouble) return true;
+    wt_error_set(&own, "The recording ended early: %s.", trouble ? trouble : own.message);
+    return wt_write_gap(recorder->parts.writer, WT_SOME_RECORDS, own.message, ok ? error : NULL) && ok;
+}
+
+bool wt_recorder_close(wt_recorder *recorder, const wt_ending *ending, wt_error *error)
+{
+    wt_system_memory_free(recorder->parts.system_memory);
+    wt_modules_free(recorder->parts.modules);
+    wt_symbolizer_close(recorder->symbolizer);
+    bool ok = wt_writer_close(recorder->parts.writer, ending, error);
+    free(recorder);
+    return ok;
+}

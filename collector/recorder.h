@@ -1,0 +1,43 @@
+/* Turns one process's messages into its trace. For one thread to call. */
+#ifndef WT_COLLECTOR_RECORDER_H
+#define WT_COLLECTOR_RECORDER_H
+
+#include <sys/types.h>
+
+#include "collector/capture.h"
+#include "collector/protocol.h"
+#include "format/symbols.h"
+
+typedef struct {
+    wt_message_head head;
+    union {
+        wt_hello hello;
+        wt_host_event host;
+        wt_launch_message launch;
+        wt_module_message module;
+        wt_place_message place;
+        wt_stack_message stack;
+        wt_channel_message channel;
+        wt_goodbye goodbye;
+    };
+    char *data; /* with a 0 after it. Whoever keeps it sets this to NULL */
+    int fd;     /* or -1 */
+} wt_message;
+
+typedef struct wt_recorder wt_recorder;
+
+/* Opens the trace, and keeps `recording`'s path and counts up to date. Both pointers must outlive it. */
+wt_recorder *wt_recorder_open(const wt_capture *capture, pid_t pid, wt_recording *recording, wt_error *error);
+
+/* Takes a message that has a bearing on the trace. */
+bool wt_recorder_take(wt_recorder *recorder, wt_message *message, wt_error *error);
+
+/* To be called every `tick_ns`. Ends the process if it has hung for too long. */
+bool wt_recorder_tick(wt_recorder *recorder, uint64_t tick_ns, wt_error *error);
+
+/* Takes the last records. `trouble`, unless NULL, is why the recording ends early, and goes in the trace. */
+bool wt_recorder_stop(wt_recorder *recorder, const char *trouble, wt_error *error);
+/* Finishes the trace and frees the recorder, which must have been stopped. */
+bool wt_recorder_close(wt_recorder *recorder, const wt_ending *ending, wt_error *error);
+
+#endif

@@ -1,0 +1,120 @@
+#include "collector/session.h"
+
+#include <poll.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "base/system.h"
+#include "collector/drain/drain.h"
+#include "collector/recorder.h"
+#include "collector/socket.h"
+
+static const uint64_t TICK_NS = 100 * WT_MILLISECOND_NS;
+
+typedef struct {
+    int fd;
+    pid_t pid;
+    const wt_capture *capture;
+    wt_recording *recording;
+    wt_recorder *recorder; /* from the first message that belongs in a trace */
+    bool was_greeted, has_heard_driver, is_over;
+    wt_ending ending;
+} session;
+
+/* The end of the stream, also within a message, is no failure: the process was killed. */
+static bool receive(session *from, wt_message *message, wt_error *error)
+{
+    wt_message_head *head = &message->head;
+    from->is_over = !wt_socket_receive(from->fd, head, sizeof *head, &message->fd);
+    if (from->is_over) return true;
+    if (head->fixed_bytes > sizeof message->stack || head->data_bytes > WT_MAX_MESSAGE_BYTES)
+        return wt_fail(error, "the program sent a message of more than 1 GiB");
+    message->data = malloc(head->data_bytes + 1);
+    if (!message->data) return wt_fail_memory(error);
+    message->data[head->data_bytes] = '\0';
+    from->is_over = !wt_socket_receive(from->fd, &message->stack, head->fixed_bytes, NULL) ||
+                    !wt_socket_receive(from->fd, message->data, head->data_bytes, NULL);
+    return true;
+}
+
+_Static_assert(sizeof(wt_stack_message) >= sizeof(wt_launch_message), "a stack is the longest message");
+
+static bool greet(session *with, const wt_hello *hello, wt_error *error)
+{
+    if (hello->version != WT_PROTOCOL_VERSION)
+        return wt_fail(error, "the program loaded the library of another version of warptrace");
+    wt_settings settings = {with->capture->values, wt_channel_shape_for(with->capture->channel_bytes)};
+    with->was_greeted = wt_socket_send(with->fd, &(struct iovec){&settings, sizeof settings}, 1, -1);
+    return true;
+}
+
+static bool handle(session *from, wt_message *message, wt_error *error)
+{
+    switch (message->head.type) {
+    case WT_MESSAGE_HELLO:
+        return greet(from, &message->hello, error);
+    case WT_MESSAGE_ALIVE:
+        from->has_heard_driver = true;
+        return true;
+    case WT_MESSAGE_REFUSED:
+        return wt_fail(error, "%s", message->data);
+    case WT_MESSAGE_GOODBYE:
+        from->ending = (wt_ending){WT_ENDED_EXIT, (uint32_t)message->goodbye.exit_status};
+        from->is_over = true;
+        return true;
+    default:
+        if (!from->recorder)
+            from->recorder = wt_recorder_open(from->capture, from->pid, from->recording, error);
+        return from->recorder && wt_recorder_take(from->recorder, message, error);
+    }
+}
+
+static bool take_message(session *from, wt_error *error)
+{
+    wt_message message = {.fd = -1};
+    bool ok = receive(from, &message, error) && (from->is_over || handle(from, &message, error));
+    free(message.data);
+    if (message.fd >= 0) close(message.fd);
+    return ok;
+}
+
+static bool listen_until_over(session *to, wt_error *error)
+{
+    for (uint64_t tick_ns = wt_now_ns() + TICK_NS; !to->is_over;) {
+        uint64_t now_ns = wt_now_ns();
+        if (now_ns >= tick_ns) {
+            if (to->recorder && !wt_recorder_tick(to->recorder, TICK_NS, error)) return false;
+            tick_ns = now_ns + TICK_NS;
+        }
+        struct pollfd wanted = {.fd = to->fd, .events = POLLIN};
+        int timeout_ms = (int)((tick_ns - now_ns) / WT_MILLISECOND_NS) + 1;
+        if (poll(&wanted, 1, timeout_ms) > 0 && !take_message(to, error)) return false;
+    }
+    /* With CUPTI in the process first, subscribing succeeds and then no callback ever comes. */
+    return !to->was_greeted || to->has_heard_driver ||
+           wt_fail(error,
+                   "the driver never called warptrace back. Either it found no GPU, or a profiler (CUPTI, "
+                   "Nsight, torch.profiler) was attached first: the driver takes one tool at a time. Run "
+                   "`warptrace doctor`, and run the program without other tools");
+}
+
+void wt_run_session(int fd, const wt_capture *capture, wt_ending_finder *find_ending, void *context,
+                    wt_recording *recording)
+{
+    struct ucred peer = {0};
+    socklen_t size = sizeof peer;
+    wt_error *error = &recording->error;
+    bool ok = (getsockopt(fd, SOL_SOCKET, SO_PEERCRED, &peer, &size) == 0 && peer.pid > 0) ||
+              wt_fail(error, "cannot tell which process has attached; is it in another PID namespace?");
+    session with = {.fd = fd, .pid = peer.pid, .capture = capture, .recording = recording};
+    ok = ok && listen_until_over(&with, error);
+    if (!ok) shutdown(fd, SHUT_RDWR); /* the program runs on alone */
+    if (with.recorder) {
+        ok &= wt_recorder_stop(with.recorder, ok ? NULL : error->message, ok ? error : NULL);
+        if (!with.ending.how && find_ending) with.ending = find_ending(context, with.pid);
+        if (!with.ending.how && recording->was_hung) with.ending = (wt_ending){WT_ENDED_SIGNAL, SIGKILL};
+        ok &= wt_recorder_close(with.recorder, &with.ending, ok ? error : NULL);
+    }
+    recording->has_failed = !ok;
+}

@@ -1,0 +1,197 @@
+/* Writes records into the channel; collector/channel.h gives their layout. */
+#ifndef WT_INJECT_DEVICE_RING_CUH
+#define WT_INJECT_DEVICE_RING_CUH
+
+#include "inject/device/values.cuh"
+
+/* Notices in a ring's head, which a warp gets for nothing with each reservation. */
+constexpr uint64_t ABANDONED = 1ULL << 63, FAULT_PENDING = 1ULL << 62;
+
+constexpr uint32_t FIRST_NAP_NS = 2000, LONGEST_NAP_NS = 256000;
+
+WT_OUT_OF_LINE void fault_if_stalled(wt_control *control);
+
+WT_INLINE uint32_t ring_of(const warp &lanes)
+{
+    return wt_ring_of(lanes.control->settings.shape, lanes.key, linear_block());
+}
+
+WT_INLINE void notify_all_warps(wt_control *control, uint64_t notice)
+{
+    for (uint32_t ring = 0; ring < control->settings.shape.ring_count; ring++)
+        atomicOr(&control->rings[ring].head, notice);
+}
+
+/* Waits until the collector has read this many words of the ring. False if it never will. */
+WT_OUT_OF_LINE bool await_tail(wt_control *control, uint32_t ring, uint64_t words)
+{
+    const wt_channel *channel = control->settings.channel;
+    wt_ring_counters *counters = &control->rings[ring];
+    for (uint32_t nap_ns = FIRST_NAP_NS; fresh(counters->tail) < words;) {
+        uint64_t tail = fresh(channel->tails[ring].words);
+        atomicMax(&counters->tail, tail);
+        if (tail >= words) break;
+        if (nap_ns == LONGEST_NAP_NS && fresh(channel->abandoned)) {
+            atomicOr(&counters->head, ABANDONED);
+            return false;
+        }
+        __nanosleep(nap_ns);
+        nap_ns = min(2 * nap_ns, LONGEST_NAP_NS);
+    }
+    return true;
+}
+
+/* For one lane to call. The record's place in the ring, once it is free; or ABANDONED. */
+WT_INLINE uint64_t reserve(wt_control *control, uint32_t ring, uint32_t words)
+{
+    wt_ring_counters *counters = &control->rings[ring];
+    uint64_t tail = fresh(counters->tail);
+    uint64_t place = atomicAdd(&counters->head, words);
+    if (place >= FAULT_PENDING) {
+        fault_if_stalled(control);
+        if (place & ABANDONED) return ABANDONED;
+        place -= FAULT_PENDING;
+    }
+    uint32_t capacity = control->settings.shape.ring_words;
+    if (place + words > tail + capacity && !await_tail(control, ring, place + words - capacity))
+        return ABANDONED;
+    return place;
+}
+
+WT_INLINE uint64_t *word_at(const wt_control *control, uint32_t ring, uint64_t place)
+{
+    wt_channel_shape shape = control->settings.shape;
+    return wt_ring_words(control->settings.channel, shape, ring) + ((uint32_t)place & (shape.ring_words - 1));
+}
+
+WT_INLINE void store_word(uint64_t *at, uint64_t payload)
+{
+    asm volatile("st.volatile.global.u64 [%0], %1;" ::"l"(at), "l"(wt_payload_word(payload)) : "memory");
+}
+
+WT_INLINE void store_pair(uint64_t *at, uint64_t first, uint64_t second)
+{
+    asm volatile("st.volatile.global.v2.u64 [%0], {%1, %2};" ::"l"(at), "l"(first), "l"(second) : "memory");
+}
+
+/* Where there are two lanes, each stores half, so that the cell crosses the bus in one piece. */
+WT_INLINE void store_cell(const warp &lanes, uint64_t *at, const uint64_t *words)
+{
+    uint32_t rank = __popc(lanes.mask & ((1U << read_laneid()) - 1));
+    if (rank < 2) store_pair(at + 2 * rank, words[rank ? 2 : 0], words[rank ? 3 : 1]);
+    if (__popc(lanes.mask) == 1) store_pair(at + 2, words[2], words[3]);
+}
+
+WT_INLINE wt_record_header header_of(const warp &lanes, uint32_t kind, uint32_t space, uint32_t flags)
+{
+    wt_record_header header = {};
+    header.pc = lanes.pc;
+    header.mask = lanes.mask;
+    header.launch_key = lanes.key;
+    header.kind = kind;
+    header.space = space;
+    header.warp = warp_in_block();
+    header.row_shift = WT_SINGLE_ROW;
+    header.flags = flags;
+    return header;
+}
+
+/* Reserves a record with this many words of lists and values, and writes all before them. Returns where they
+ * go, or ABANDONED. The arguments must be the same in all lanes. */
+WT_INLINE uint64_t begin_record(const warp &lanes, wt_record_header header, const wt_record_fields &fields,
+                                uint32_t more_words)
+{
+    wt_pack_header(&header, &fields);
+    uint32_t ring = ring_of(lanes), fixed_words = WT_CELL_WORDS << header.has_extra;
+    uint64_t place = 0;
+    if (leads(lanes)) place = reserve(lanes.control, ring, fixed_words + wt_whole_cells(more_words));
+    place = __shfl_sync(lanes.mask, place, leader(lanes));
+    if (place == ABANDONED) return ABANDONED;
+    header.stamp = now_ns() >> WT_STAMP_SHIFT;
+    store_cell(lanes, word_at(lanes.control, ring, place), header.words);
+    if (header.has_extra) {
+        wt_record_extra extra;
+        wt_pack_extra(&extra, &fields);
+        store_cell(lanes, word_at(lanes.control, ring, place + WT_CELL_WORDS), extra.words);
+    }
+    return place + fixed_words;
+}
+
+/* An event without addresses. Returns the place after it, or ABANDONED. */
+WT_INLINE uint64_t record_plain(const warp &lanes, uint32_t kind, uint64_t operand, uint32_t flags = 0)
+{
+    wt_record_fields fields = {};
+    fields.address = __shfl_sync(lanes.mask, operand, leader(lanes));
+    fields.block = linear_block();
+    return begin_record(lanes, header_of(lanes, kind, WT_NO_SPACE, flags), fields, 0);
+}
+
+/* One lane's part in an event. All but `address` and `value` is the same in every lane. */
+struct access {
+    uint32_t kind, space, flags, size_bytes;
+    uint64_t address, operand;
+    const void *value; /* see value_word */
+};
+
+/* Finds strides that give every lane's address from the first's, and the lanes to a row. A block narrower
+ * than a warp makes several rows: the first lane to leave the line is the first of the second row. */
+WT_INLINE bool fit_strides(const warp &lanes, uint64_t address, wt_record_fields *fields, uint32_t *row_shift)
+{
+    int lane = read_laneid(), first = leader(lanes);
+    int64_t distance = address - fields->address;
+    uint32_t others = lanes.mask & (lanes.mask - 1);
+    if (!others) return true;
+    int second = __ffs(others) - 1;
+    int32_t stride = __shfl_sync(lanes.mask, (int32_t)distance, second);
+    if (second != first + 1) stride /= second - first;
+    fields->lane_stride = stride;
+    uint32_t missed = __ballot_sync(lanes.mask, distance != (int64_t)stride * (lane - first));
+    if (!missed) return true;
+
+    int next_row = __ffs(missed) - 1, shift = 31 - __clz(next_row ^ first), columns = (1 << shift) - 1;
+    int64_t across = distance - (int64_t)stride * ((lane & columns) - (first & columns));
+    fields->row_stride = __shfl_sync(lanes.mask, (int32_t)across, next_row);
+    *row_shift = shift;
+    return __all_sync(lanes.mask,
+                      across == (int64_t)fields->row_stride * ((lane >> shift) - (first >> shift)));
+}
+
+/* False if the recording has been abandoned. */
+WT_INLINE bool record_access(const warp &lanes, const access &what)
+{
+    wt_record_header header = header_of(lanes, what.kind, what.space, what.flags);
+    wt_record_fields fields = {};
+    fields.address = __shfl_sync(lanes.mask, what.address, leader(lanes));
+    fields.operand = what.operand;
+    fields.block = linear_block();
+    fields.size_bytes = what.size_bytes;
+    uint32_t row_shift = WT_SINGLE_ROW;
+    if (fit_strides(lanes, what.address, &fields, &row_shift)) {
+        header.row_shift = row_shift;
+    } else {
+        fields.address = fields.lane_stride = fields.row_stride = 0;
+        header.has_list = true;
+        header.is_wide = __any_sync(lanes.mask, what.address >> WT_ADDRESS_BITS != 0);
+    }
+    header.has_values = keeps_values(lanes, what.value, what.size_bytes);
+    uint32_t value_planes = header.has_values ? wt_value_planes(what.size_bytes) : 0;
+    uint32_t count = __popc(lanes.mask), planes = header.has_list + header.is_wide + value_planes;
+    uint64_t place = begin_record(lanes, header, fields, planes * count);
+    if (place == ABANDONED) return false;
+    if (!planes) return true;
+
+    uint32_t ring = ring_of(lanes);
+    place += __popc(lanes.mask & ((1U << read_laneid()) - 1));
+    auto put = [&](uint64_t payload) {
+        store_word(word_at(lanes.control, ring, place), payload);
+        place += count;
+    };
+    if (header.has_list) put(wt_low_bits(what.address, WT_ADDRESS_BITS));
+    if (header.is_wide) put(what.address >> WT_ADDRESS_BITS);
+#pragma unroll 1
+    for (uint32_t plane = 0; plane < value_planes; plane++)
+        put(value_word(what.value, what.size_bytes, plane));
+    return true;
+}
+
+#endif

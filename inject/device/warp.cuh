@@ -1,0 +1,124 @@
+/* Who is running a patch, and what the hardware can say about them. */
+#ifndef WT_INJECT_DEVICE_WARP_CUH
+#define WT_INJECT_DEVICE_WARP_CUH
+
+#include "inject/device/control.h"
+
+#define WT_INLINE static __device__ __forceinline__
+#define WT_OUT_OF_LINE static __device__ __noinline__
+
+#define WT_SPECIAL_REGISTER(name)                                                                            \
+    WT_INLINE uint32_t read_##name()                                                                         \
+    {                                                                                                        \
+        uint32_t value;                                                                                      \
+        asm volatile("mov.u32 %0, %%" #name ";" : "=r"(value));                                              \
+        return value;                                                                                        \
+    }
+
+WT_SPECIAL_REGISTER(laneid)
+WT_SPECIAL_REGISTER(smid)
+WT_SPECIAL_REGISTER(total_smem_size)
+#if __CUDA_ARCH__ >= 800
+WT_SPECIAL_REGISTER(reserved_smem_offset_cap)
+#else
+WT_INLINE uint32_t read_reserved_smem_offset_cap()
+{
+    return 0;
+}
+#endif
+#if __CUDA_ARCH__ >= 900
+WT_SPECIAL_REGISTER(cluster_ctarank)
+WT_SPECIAL_REGISTER(cluster_nctarank)
+#else
+WT_INLINE uint32_t read_cluster_ctarank()
+{
+    return 0;
+}
+WT_INLINE uint32_t read_cluster_nctarank()
+{
+    return 1;
+}
+#endif
+
+/* The lanes of one warp that reached one instruction together. */
+struct warp {
+    wt_control *control;
+    uint32_t key, pc, mask;
+};
+
+WT_INLINE bool is_recorded(const void *userdata)
+{
+    return (uint64_t)userdata >> WT_USERDATA_TAG_SHIFT;
+}
+
+WT_INLINE warp warp_at(const void *userdata, uint64_t pc)
+{
+    uint64_t grid_id;
+    asm("mov.u64 %0, %%gridid;" : "=l"(grid_id));
+    warp lanes;
+    lanes.control = (wt_control *)wt_low_bits((uint64_t)userdata, WT_USERDATA_TAG_SHIFT);
+    __builtin_assume(__isGlobal(lanes.control));
+    lanes.key = wt_launch_key((uint64_t)userdata >> WT_USERDATA_TAG_SHIFT, grid_id);
+    lanes.pc = pc >> WT_PC_SHIFT;
+    /* Lanes that came from different instructions can meet inside a patch. */
+    lanes.mask = __match_any_sync(__activemask(), lanes.pc);
+    return lanes;
+}
+
+WT_INLINE warp only(warp lanes, uint32_t mask)
+{
+    lanes.mask = mask;
+    return lanes;
+}
+
+WT_INLINE unsigned leader(const warp &lanes)
+{
+    return __ffs(lanes.mask) - 1;
+}
+
+WT_INLINE bool leads(const warp &lanes)
+{
+    return read_laneid() == leader(lanes);
+}
+
+WT_INLINE uint64_t linear_block()
+{
+    return blockIdx.x + (uint64_t)gridDim.x * (blockIdx.y + gridDim.y * blockIdx.z);
+}
+
+WT_INLINE uint32_t warp_in_block()
+{
+    return (threadIdx.x + blockDim.x * (threadIdx.y + blockDim.y * threadIdx.z)) / WT_WARP_LANES;
+}
+
+WT_INLINE uint64_t launch_threads()
+{
+    return (uint64_t)gridDim.x * gridDim.y * gridDim.z * (blockDim.x * blockDim.y * blockDim.z);
+}
+
+WT_INLINE uint64_t now_ns()
+{
+    uint64_t time;
+    asm volatile("mov.u64 %0, %%globaltimer;" : "=l"(time));
+    return time;
+}
+
+/* Reads past the SM's cache. */
+template <typename T>
+WT_INLINE T fresh(const T &word)
+{
+    return *(const volatile T *)&word;
+}
+
+/* A shared address carries its block's rank in the cluster. */
+WT_INLINE uint32_t own_window()
+{
+    return read_cluster_ctarank() << WT_CLUSTER_RANK_SHIFT;
+}
+
+WT_INLINE uint64_t shared_offset(uint32_t address)
+{
+    return (int64_t)(int32_t)(address - own_window());
+}
+
+#endif

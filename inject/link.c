@@ -1,0 +1,164 @@
+#include "inject/link.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <pthread.h>
+#include <signal.h>
+#include <spawn.h>
+#include <stdarg.h>
+#include <stdatomic.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "collector/socket.h"
+
+enum { GOODBYE_TIMEOUT_MS = 10 * 60 * 1000 };
+
+static pthread_mutex_t sending = PTHREAD_MUTEX_INITIALIZER;
+static int socket_fd = -1;
+static atomic_bool is_open;
+static wt_settings settings;
+static void (*loss_handler)(void);
+
+static int connect_to(const char *name)
+{
+    struct sockaddr_un address;
+    socklen_t length = wt_socket_address(name, &address);
+    int fd = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
+    if (fd < 0 || connect(fd, (struct sockaddr *)&address, length) == 0) return fd;
+    int cause = errno;
+    close(fd);
+    errno = cause;
+    return -1;
+}
+
+/* The command leaves a grandchild behind, so that the program never finds a child that it did not start. */
+static int start_collector(const char *command)
+{
+    int ends[2];
+    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0) return -1;
+    posix_spawn_file_actions_t actions;
+    posix_spawn_file_actions_init(&actions);
+    posix_spawn_file_actions_adddup2(&actions, ends[1], WT_COLLECTOR_FD);
+    char *const arguments[] = {(char *)command, "collect", NULL};
+    pid_t child;
+    int cause = posix_spawn(&child, command, &actions, NULL, arguments, environ);
+    posix_spawn_file_actions_destroy(&actions);
+    close(ends[1]);
+    if (cause) {
+        close(ends[0]);
+        errno = cause;
+        return -1;
+    }
+    TEMP_FAILURE_RETRY(waitpid(child, NULL, 0));
+    return ends[0];
+}
+
+static void await_hang_up(int timeout_ms)
+{
+    struct pollfd wanted = {.fd = socket_fd, .events = POLLRDHUP};
+    TEMP_FAILURE_RETRY(poll(&wanted, 1, timeout_ms));
+}
+
+static void *watch_collector(void *unused)
+{
+    await_hang_up(-1);
+    is_open = false;
+    loss_handler();
+    return unused;
+}
+
+static void start_watching(void)
+{
+    sigset_t all, before;
+    sigfillset(&all); /* the program's signals are for its own threads */
+    pthread_sigmask(SIG_SETMASK, &all, &before);
+    pthread_t thread;
+    if (pthread_create(&thread, NULL, watch_collector, NULL) == 0) pthread_detach(thread);
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+}
+
+/* A child that kept the socket would hide its parent's death from the collector. */
+static void leave_in_child(void)
+{
+    is_open = false;
+    close(socket_fd);
+    socket_fd = -1;
+}
+
+bool wt_link_open(const char *command, void (*on_loss)(void))
+{
+    const char *name = getenv(WT_SOCKET_VARIABLE);
+    socket_fd = name ? connect_to(name) : start_collector(command);
+    if (socket_fd < 0) {
+        fprintf(stderr, "warptrace: not recording: cannot %s: %s\n",
+                name ? "reach the collector" : "start bin/warptrace as the collector", strerror(errno));
+        return false;
+    }
+    is_open = true;
+    wt_link_send(WT_MESSAGE_HELLO, &(wt_hello){WT_PROTOCOL_VERSION}, sizeof(wt_hello), NULL, 0);
+    /* A collector that will not take this process says why itself. */
+    if (!wt_socket_receive(socket_fd, &settings, sizeof settings, NULL)) {
+        leave_in_child();
+        return false;
+    }
+    loss_handler = on_loss;
+    pthread_atfork(NULL, NULL, leave_in_child);
+    start_watching();
+    return true;
+}
+
+bool wt_link_is_open(void)
+{
+    return is_open;
+}
+
+const wt_settings *wt_link_settings(void)
+{
+    return &settings;
+}
+
+static void send_message(wt_message_type type, const void *fixed, size_t fixed_bytes, const void *data,
+                         size_t data_bytes, int passed_fd)
+{
+    if (!is_open) return;
+    wt_message_head head = {type, (uint32_t)fixed_bytes, data_bytes};
+    struct iovec parts[] = {{&head, sizeof head}, {(void *)fixed, fixed_bytes}, {(void *)data, data_bytes}};
+    pthread_mutex_lock(&sending);
+    if (!wt_socket_send(socket_fd, parts, 3, passed_fd)) is_open = false;
+    pthread_mutex_unlock(&sending);
+}
+
+void wt_link_send(wt_message_type type, const void *fixed, size_t fixed_bytes, const void *data,
+                  size_t data_bytes)
+{
+    send_message(type, fixed, fixed_bytes, data, data_bytes, -1);
+}
+
+void wt_link_send_channel(uint64_t context, int fd)
+{
+    send_message(WT_MESSAGE_CHANNEL, &(wt_channel_message){context}, sizeof(wt_channel_message), NULL, 0, fd);
+}
+
+void wt_link_refuse(const char *format, ...)
+{
+    char reason[512];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(reason, sizeof reason, format, arguments);
+    va_end(arguments);
+    wt_link_send(WT_MESSAGE_REFUSED, NULL, 0, reason, strlen(reason));
+    is_open = false;
+}
+
+void wt_link_close(int exit_status)
+{
+    if (!is_open) return;
+    wt_link_send(WT_MESSAGE_GOODBYE, &(wt_goodbye){(uint64_t)exit_status}, sizeof(wt_goodbye), NULL, 0);
+    is_open = false;
+    await_hang_up(GOODBYE_TIMEOUT_MS);
+}

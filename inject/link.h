@@ -1,0 +1,26 @@
+/* This process's connection to its collector. It knows nothing of CUDA. Any thread may call any function.
+ * Once the collector is gone, and in a forked child, messages go nowhere and the program runs on. */
+#ifndef WT_INJECT_LINK_H
+#define WT_INJECT_LINK_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+#include "collector/protocol.h"
+
+/* Finds the collector, or starts `command` as one. `on_loss` runs, on a thread of its own, if the collector
+ * goes away. Failure is explained on stderr. */
+bool wt_link_open(const char *command, void (*on_loss)(void));
+bool wt_link_is_open(void);
+const wt_settings *wt_link_settings(void);
+
+void wt_link_send(wt_message_type type, const void *fixed, size_t fixed_bytes, const void *data,
+                  size_t data_bytes);
+void wt_link_send_channel(uint64_t context, int fd);
+/* Says why nothing can be recorded, and closes the link. */
+void wt_link_refuse(const char *format, ...) __attribute__((format(printf, 1, 2)));
+
+/* Says goodbye, and waits until the trace is written. */
+void wt_link_close(int exit_status);
+
+#endif

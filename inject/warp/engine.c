@@ -1,0 +1,204 @@
+/* Attaches to the driver, and hands each of its callbacks to the file that deals with it. */
+#include "inject/warp/engine.h"
+
+#include <dlfcn.h>
+#include <errno.h>
+#include <stdatomic.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "inject/asserts.h"
+#include "inject/warp/contexts.h"
+#include "inject/warp/graphs.h"
+#include "inject/warp/launches.h"
+#include "inject/warp/memory.h"
+#include "inject/warp/modules.h"
+
+_Thread_local wt_call wt_current_call;
+
+static _Thread_local bool is_in_callback;
+static _Thread_local unsigned runtime_depth, driver_depth;
+static int exit_status;
+
+wt_host_event wt_call_event(wt_host_kind kind, CUcontext context, Sanitizer_StreamHandle stream)
+{
+    wt_call *call = &wt_current_call;
+    if (call->id && !call->stack) call->stack = wt_current_stack();
+    wt_host_event event = {.kind = kind, .stack = call->stack, .replay = call->replay, .node = call->node};
+    event.context = wt_context_id(context);
+    event.stream = call->replay ? call->stream : wt_stream_id(stream, &event.context);
+    return event;
+}
+
+static void on_driver_call(Sanitizer_CallbackId id, const Sanitizer_CallbackData *call)
+{
+    if (call->callbackSite == SANITIZER_API_ENTER) {
+        if (driver_depth++) return;
+        wt_current_call = (wt_call){.id = id, .parameters = call->functionParams};
+        wt_begin_memory_call();
+        if (strstr(call->functionName, "Launch")) wt_prepare_context(call->context);
+        return;
+    }
+    if (!driver_depth || --driver_depth) return;
+    CUresult result = *(const CUresult *)call->functionReturnValue;
+    if (result == CUDA_SUCCESS) {
+        wt_on_ordering_call(call->context);
+        wt_on_graph_call();
+    } else if (!runtime_depth) { /* the runtime makes calls that may fail, and the program never knows */
+        wt_on_failed_call(call->functionName, result, call->context);
+    }
+    wt_end_memory_call();
+    wt_current_call = (wt_call){0};
+}
+
+static void on_runtime_call(Sanitizer_CallbackId id, const Sanitizer_CallbackData *call)
+{
+    if (call->callbackSite == SANITIZER_API_ENTER) {
+        runtime_depth++;
+        return;
+    }
+    if (runtime_depth) runtime_depth--;
+    bool returns_status = id != SANITIZER_CBID_RUNTIME_API_cudaGetErrorString &&
+                          id != SANITIZER_CBID_RUNTIME_API_cudaGetErrorName &&
+                          id != SANITIZER_CBID_RUNTIME_API_cudaCreateChannelDesc;
+    const unsigned *status = call->functionReturnValue;
+    if (returns_status && status && *status) wt_on_failed_call(call->functionName, *status, call->context);
+}
+
+static void on_resource(Sanitizer_CallbackId id, const void *data)
+{
+    const Sanitizer_ResourceContextData *context = data;
+    switch (id) {
+    case SANITIZER_CBID_RESOURCE_CONTEXT_CREATION_STARTING:
+        wt_add_context(context->context, context->device);
+        break;
+    case SANITIZER_CBID_RESOURCE_CONTEXT_DESTROY_FINISHED:
+        wt_forget_memory_of(context->context);
+        wt_remove_context(context->context);
+        break;
+    case SANITIZER_CBID_RESOURCE_STREAM_CREATED:
+    case SANITIZER_CBID_RESOURCE_STREAM_DESTROY_STARTING:
+        wt_on_stream(id, data);
+        break;
+    case SANITIZER_CBID_RESOURCE_MODULE_LOADED:
+        wt_add_module(data);
+        break;
+    case SANITIZER_CBID_RESOURCE_MODULE_UNLOAD_STARTING:
+        wt_remove_module(data);
+        break;
+    default:
+        wt_on_memory(id, data);
+    }
+}
+
+static void dispatch(Sanitizer_CallbackDomain domain, Sanitizer_CallbackId id, const void *data)
+{
+    switch (domain) {
+    case SANITIZER_CB_DOMAIN_DRIVER_API:
+        on_driver_call(id, data);
+        break;
+    case SANITIZER_CB_DOMAIN_RUNTIME_API:
+        on_runtime_call(id, data);
+        break;
+    case SANITIZER_CB_DOMAIN_RESOURCE:
+        on_resource(id, data);
+        break;
+    case SANITIZER_CB_DOMAIN_SYNCHRONIZE:
+        wt_on_synchronize(id, data);
+        break;
+    case SANITIZER_CB_DOMAIN_LAUNCH:
+        if (id == SANITIZER_CBID_LAUNCH_BEGIN) wt_on_launch(data);
+        break;
+    case SANITIZER_CB_DOMAIN_MEMCPY:
+        wt_on_copy(data, NULL);
+        break;
+    case SANITIZER_CB_DOMAIN_MEMSET:
+        wt_on_memset(data);
+        break;
+    case SANITIZER_CB_DOMAIN_BATCH_MEMOP:
+        wt_on_stream_write(data);
+        break;
+    case SANITIZER_CB_DOMAIN_GRAPHS:
+        wt_on_graph(id, data);
+        break;
+    case SANITIZER_CB_DOMAIN_EVENTS:
+        wt_on_event(id, data);
+        break;
+    case SANITIZER_CB_DOMAIN_EXTERNAL_MEMORY:
+        wt_on_external_memory(id, data);
+        break;
+    default:
+        break;
+    }
+}
+
+static void on_callback(void *unused, Sanitizer_CallbackDomain domain, Sanitizer_CallbackId id,
+                        const void *data)
+{
+    (void)unused;
+    static atomic_flag has_spoken = ATOMIC_FLAG_INIT;
+    if (is_in_callback) return;
+    int saved = errno;
+    is_in_callback = true;
+    if (wt_link_is_open()) {
+        if (!atomic_flag_test_and_set(&has_spoken)) wt_link_send(WT_MESSAGE_ALIVE, NULL, 0, NULL, 0);
+        dispatch(domain, id, data);
+    } else {
+        wt_silence_launch(domain, id, data);
+    }
+    is_in_callback = false;
+    errno = saved;
+}
+
+static void keep_exit_status(int status, void *unused)
+{
+    (void)unused;
+    exit_status = status & 0xff;
+}
+
+/* Runs after the program's own exit handlers and destructors, which may still use CUDA. */
+__attribute__((destructor)) static void detach(void)
+{
+    wt_link_close(exit_status);
+}
+
+static bool open_link(void)
+{
+    Dl_info self;
+    char *command = NULL;
+    if (!dladdr((void *)open_link, &self)) return false;
+    const char *slash = strrchr(self.dli_fname, '/');
+    int folder = slash ? (int)(slash + 1 - self.dli_fname) : 0;
+    if (asprintf(&command, "%.*s../../bin/warptrace", folder, self.dli_fname) < 0) return false;
+    bool opened = wt_link_open(command, wt_abandon_channels);
+    free(command);
+    return opened;
+}
+
+static void subscribe(void)
+{
+    Sanitizer_SubscriberHandle subscriber;
+    SanitizerResult result = sanitizerSubscribe(&subscriber, on_callback, NULL);
+    if (result == SANITIZER_SUCCESS) result = sanitizerEnableAllDomains(1, subscriber);
+    if (result == SANITIZER_SUCCESS) return;
+    wt_link_refuse("the Sanitizer API would not attach (%s). The driver takes one tool at a time: run the "
+                   "program without any profiler, debugger or sanitizer",
+                   wt_sanitizer_error(result));
+}
+
+/* The driver calls this in cuInit. */
+__attribute__((visibility("default"))) int InitializeInjection(void);
+
+int InitializeInjection(void)
+{
+    static atomic_flag is_attached = ATOMIC_FLAG_INIT;
+    int saved = errno;
+    if (!atomic_flag_test_and_set(&is_attached) && open_link()) {
+        on_exit(keep_exit_status, NULL);
+        FILE *asserts = wt_open_assert_stream();
+        if (asserts) wt_redirect_stderr_of("/libcuda.so", asserts);
+        subscribe();
+    }
+    errno = saved;
+    return 1;
+}

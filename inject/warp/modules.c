@@ -1,0 +1,164 @@
+#include "inject/warp/modules.h"
+
+#include <pthread.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/array.h"
+#include "base/map.h"
+#include "inject/elf.h"
+#include "inject/warp/contexts.h"
+#include "inject/warp/memory.h"
+
+/* The patches, for every architecture. */
+__asm__(".pushsection .rodata\n.balign 16\nwt_patches: .incbin \"" WT_PATCHES_FILE "\"\n.popsection");
+extern const char wt_patches[] __attribute__((visibility("hidden")));
+
+static const struct {
+    Sanitizer_InstructionId instruction;
+    const char *function;
+} patches[] = {
+#define WT_PATCH(name) {SANITIZER_INSTRUCTION_##name, "wt_patch_" #name},
+#include "inject/device/patches.def"
+#undef WT_PATCH
+};
+
+typedef struct {
+    char *name;
+    bool is_placed; /* a function has no place until a kernel that needs it is loaded */
+} device_function;
+
+typedef struct {
+    CUcontext context;
+    CUmodule handle;
+    uint64_t id;
+    bool is_patched;
+    WT_ARRAY(uint64_t) variables;
+    WT_ARRAY(device_function) functions;
+    wt_map kernels; /* CUfunction to wt_kernel */
+} module_state;
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static wt_map modules; /* CUmodule to module_state */
+static uint64_t last_id;
+
+static pthread_mutex_t patching = PTHREAD_MUTEX_INITIALIZER;
+static wt_map contexts_with_patches; /* by number */
+
+static bool patch(const module_state *module)
+{
+    uint64_t context = wt_context_id(module->context);
+    pthread_mutex_lock(&patching);
+    SanitizerResult result = SANITIZER_SUCCESS;
+    if (!wt_map_get(&contexts_with_patches, context))
+        result = sanitizerAddPatches(wt_patches, module->context);
+    if (!result) wt_map_set(&contexts_with_patches, context, true);
+    for (size_t i = 0; !result && i < WT_COUNT(patches); i++)
+        result = sanitizerPatchInstructions(patches[i].instruction, module->handle, patches[i].function);
+    if (!result) result = sanitizerPatchModule(module->handle);
+    pthread_mutex_unlock(&patching);
+    if (result)
+        wt_send_gap(
+            WT_GAP_LOST,
+            "A module could not be patched (%s), so its kernels were not recorded. `warptrace doctor` "
+            "says whether this GPU and driver are supported.",
+            wt_sanitizer_error(result));
+    return !result;
+}
+
+static void add_symbol(void *context, wt_symbol_kind kind, const char *name)
+{
+    module_state *module = context;
+    if (kind == WT_SYMBOL_DEVICE_FUNCTION) {
+        device_function function = {.name = strdup(name)};
+        if (function.name && !wt_array_push(&module->functions, function)) free(function.name);
+        return;
+    }
+    CUdeviceptr address;
+    size_t size_bytes;
+    if (cuModuleGetGlobal(&address, &size_bytes, module->handle, name) != CUDA_SUCCESS)
+        wt_send_gap(0, "The driver would not say where the variable %s lies.", name);
+    else if (wt_array_push(&module->variables, address))
+        wt_add_variable(module->context, address, size_bytes, name);
+}
+
+void wt_add_module(const Sanitizer_ResourceModuleData *loaded)
+{
+    module_state *module = calloc(1, sizeof *module);
+    if (!module) return;
+    module->context = loaded->context;
+    module->handle = loaded->module;
+    wt_visit_cubin_symbols(loaded->pCubin, loaded->cubinSize, add_symbol, module);
+    module->is_patched = patch(module);
+    pthread_mutex_lock(&lock);
+    module->id = ++last_id;
+    wt_link_send(WT_MESSAGE_MODULE, &(wt_module_message){module->id}, sizeof(wt_module_message),
+                 loaded->pCubin, loaded->cubinSize);
+    if (!wt_map_set(&modules, (uintptr_t)loaded->module, (uintptr_t)module)) wt_link_refuse("out of memory");
+    pthread_mutex_unlock(&lock);
+}
+
+void wt_remove_module(const Sanitizer_ResourceModuleData *unloading)
+{
+    pthread_mutex_lock(&lock);
+    module_state *module = (module_state *)wt_map_get(&modules, (uintptr_t)unloading->module);
+    wt_map_remove(&modules, (uintptr_t)unloading->module);
+    pthread_mutex_unlock(&lock);
+    if (!module) return;
+    wt_link_send(WT_MESSAGE_UNLOAD, &(wt_module_message){module->id}, sizeof(wt_module_message), NULL, 0);
+    for (size_t i = 0; i < module->variables.count; i++)
+        wt_free_buffer(module->variables.items[i], NULL);
+    for (size_t i = 0; i < module->functions.count; i++)
+        free(module->functions.items[i].name);
+    for (wt_map_entry *entry = NULL; (entry = wt_map_next(&module->kernels, entry));)
+        free((void *)entry->value);
+    wt_map_free(&module->kernels);
+    free(module->functions.items);
+    free(module->variables.items);
+    free(module);
+}
+
+/* The function's address, or 0. */
+static uint64_t send_place(const module_state *module, const char *name)
+{
+    wt_place_message place = {.module = module->id};
+    if (sanitizerGetFunctionPcAndSize(module->handle, name, &place.pc, &place.size_bytes) || !place.pc)
+        return 0;
+    wt_link_send(WT_MESSAGE_PLACE, &place, sizeof place, name, strlen(name));
+    return place.pc;
+}
+
+static wt_kernel describe_kernel(module_state *module, const Sanitizer_LaunchData *launch)
+{
+    for (size_t i = 0; i < module->functions.count; i++) {
+        device_function *function = &module->functions.items[i];
+        if (!__atomic_load_n(&function->is_placed, __ATOMIC_ACQUIRE) && send_place(module, function->name))
+            __atomic_store_n(&function->is_placed, true, __ATOMIC_RELEASE);
+    }
+    int local_bytes = 0;
+    cuFuncGetAttribute(&local_bytes, CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES, launch->function);
+    uint64_t pc = send_place(module, launch->functionName);
+    return (wt_kernel){pc ? module->id : 0, pc, (uint64_t)local_bytes, module->is_patched};
+}
+
+wt_kernel wt_find_kernel(const Sanitizer_LaunchData *launch)
+{
+    pthread_mutex_lock(&lock);
+    module_state *module = (module_state *)wt_map_get(&modules, (uintptr_t)launch->module);
+    const wt_kernel *known =
+        module ? (wt_kernel *)wt_map_get(&module->kernels, (uintptr_t)launch->function) : NULL;
+    pthread_mutex_unlock(&lock);
+    if (known) return *known;
+    if (!module) return (wt_kernel){0};
+
+    wt_kernel kernel = describe_kernel(module, launch), *kept = malloc(sizeof *kept);
+    if (kept) *kept = kernel;
+    pthread_mutex_lock(&lock);
+    uint64_t *slot = wt_map_insert(&module->kernels, (uintptr_t)launch->function);
+    if (slot && !*slot)
+        *slot = (uintptr_t)kept;
+    else
+        free(kept);
+    pthread_mutex_unlock(&lock);
+    return kernel;
+}

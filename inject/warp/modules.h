@@ -1,0 +1,19 @@
+/* The program's modules: patches them, and tells the collector where their code and variables lie. */
+#ifndef WT_INJECT_WARP_MODULES_H
+#define WT_INJECT_WARP_MODULES_H
+
+#include "inject/warp/engine.h"
+
+void wt_add_module(const Sanitizer_ResourceModuleData *loaded);
+void wt_remove_module(const Sanitizer_ResourceModuleData *unloading);
+
+typedef struct {
+    uint64_t module, pc; /* the module is 0 if it is unknown */
+    uint64_t local_bytes;
+    bool is_patched;
+} wt_kernel;
+
+/* What is known of a kernel about to be launched; the collector has been told its place. */
+wt_kernel wt_find_kernel(const Sanitizer_LaunchData *launch);
+
+#endif
