@@ -20,8 +20,7 @@ static const char *const note_texts[WT_NOTE_COUNT] = {
         "the code differs, so accesses were matched by address and source line, in any order",
     [WT_NOTE_OTHER_SHAPE] = "the shapes differ, so only the results in global memory were compared",
     [WT_NOTE_TOO_LARGE] = "not compared, as the shapes differ and the results are too large",
-    [WT_NOTE_ORDER] = "threads differ after atomics or polls, but not in the results that are known, order "
-                      "aside; --strict shows where",
+    [WT_NOTE_ORDER] = "threads differ after atomics or polls, to no known effect; --strict shows where",
     [WT_NOTE_UNUSED] = "threads differ only in loads that do not change the results",
     [WT_NOTE_UNSEEN_VALUES] = "what atomics, bulk copies and tensor copies wrote has no values to compare",
 };

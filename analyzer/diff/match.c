@@ -112,25 +112,29 @@ static void match_group(wt_comparer *comparer, const group groups[WT_SIDES], uin
     }
 }
 
+/* Takes the pieces with this key from the front of sorted ones. */
+static group take_group(group *rest, const wt_piece *key)
+{
+    group taken = {rest->pieces, 0};
+    for (; rest->count && compare_keys(rest->pieces, key) == 0; rest->pieces++, rest->count--)
+        taken.count++;
+    return taken;
+}
+
 /* Marks the steps without a partner, and returns the earliest partners whose values differ. */
 static wt_mismatch match_pieces(wt_comparer *comparer)
 {
     wt_mismatch first_value = {0};
-    size_t next[WT_SIDES] = {0};
+    group rests[] = {{comparer->pieces[WT_GOOD].items, comparer->pieces[WT_GOOD].count},
+                     {comparer->pieces[WT_BAD].items, comparer->pieces[WT_BAD].count}};
     for (;;) {
         const wt_piece *lowest = NULL;
         for (wt_side side = 0; side < WT_SIDES; side++) {
-            if (next[side] == comparer->pieces[side].count) continue;
-            const wt_piece *piece = &comparer->pieces[side].items[next[side]];
-            if (!lowest || compare_keys(piece, lowest) < 0) lowest = piece;
+            const group *rest = &rests[side];
+            if (rest->count && (!lowest || compare_keys(rest->pieces, lowest) < 0)) lowest = rest->pieces;
         }
         if (!lowest) return first_value;
-        group groups[WT_SIDES] = {0};
-        for (wt_side side = 0; side < WT_SIDES; side++)
-            for (; next[side] < comparer->pieces[side].count &&
-                   compare_keys(&comparer->pieces[side].items[next[side]], lowest) == 0;
-                 next[side]++)
-                if (!groups[side].count++) groups[side].pieces = &comparer->pieces[side].items[next[side]];
+        group groups[] = {take_group(&rests[WT_GOOD], lowest), take_group(&rests[WT_BAD], lowest)};
         match_group(comparer, groups, lowest->kind, &first_value);
     }
 }

@@ -7,7 +7,7 @@
 #include "analyzer/model/scan.h"
 #include "analyzer/model/values.h"
 
-enum { WORD_BYTES = 8, HALF_BYTES = 4, HALVES = 2, MOST_SHARES = 256, SHARE_SHIFT = 12 };
+enum { WORD_BYTES = 8, HALF_BYTES = 4, HALVES = 2, MOST_SHARES = 32, SHARE_SHIFT = 12 };
 
 typedef struct {
     uint64_t block;

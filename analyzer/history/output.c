@@ -47,7 +47,7 @@ static wt_label entry_label(const wt_history_entry *entry)
     case WT_ENTRY_STREAM_WRITE:
         return wt_phrase("set to 0x%" PRIx64 " by a stream", event->stream_value.value);
     case WT_ENTRY_UNSEEN:
-        return wt_phrase(entry->launch->recorded
+        return wt_phrase(entry->launch && entry->launch->recorded
                              ? "may also reach it by tensor copies or textures, which leave no events"
                              : "was not recorded");
     default:
