@@ -4,6 +4,7 @@ add_executable(warptrace
     collect.c
     command.c
     diff.c
+    doctor.c
     dump.c
     explain.c
     history.c
@@ -25,6 +26,7 @@ target_link_libraries(warptrace PRIVATE
     wt_history
     wt_query
     wt_report
+    ${CMAKE_DL_LIBS}
 )
 set_target_properties(warptrace PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 install(TARGETS warptrace RUNTIME DESTINATION bin)

@@ -4,3 +4,8 @@ wt_add_test(report wt_test_command wt::jansson)
 wt_add_test(query wt_test_command wt::jansson)
 wt_add_test(explain wt_test_command wt::jansson)
 wt_add_test(rules wt_test_command wt_rules wt::jansson)
+
+add_library(fake_driver MODULE fake_driver.c)
+wt_add_test(doctor wt_test_command)
+add_dependencies(test_cli_doctor fake_driver)
+target_compile_definitions(test_cli_doctor PRIVATE FAKE_DRIVER="$<TARGET_FILE:fake_driver>")
