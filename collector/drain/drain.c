@@ -106,7 +106,7 @@ wt_drain_health wt_drain_watch(wt_drain *drain, uint64_t tick_ns)
         has_withheld && (drain->idle_ns >= STALL_NS || drain->withheld_ns >= LONGEST_WITHHOLDING_NS);
     __atomic_store_n(&crew->flights.channel->stalled, is_stalled, __ATOMIC_RELEASE);
 
-    wt_drain_health health = {.polled_ns = drain->polled_ns};
+    wt_drain_health health = {.polled_ns = has_withheld ? 0 : drain->polled_ns};
     for (unsigned i = 0; i < drain->worker_count; i++)
         health.has_failed |= wt_worker_has_failed(drain->workers[i]);
     return health;

@@ -36,7 +36,7 @@ static void on_driver_call(Sanitizer_CallbackId id, const Sanitizer_CallbackData
         if (driver_depth++) return;
         wt_current_call = (wt_call){.id = id, .parameters = call->functionParams};
         wt_begin_memory_call();
-        if (strstr(call->functionName, "Launch")) wt_prepare_context(call->context);
+        if (strstr(call->functionName, "Launch")) wt_begin_launch_call(call->context);
         return;
     }
     if (!driver_depth || --driver_depth) return;

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/array.h"
 #include "inject/warp/contexts.h"
 #include "inject/warp/modules.h"
 
@@ -97,6 +98,13 @@ static wt_launch_setup setup_of_current_call(CUfunction function)
     return setup;
 }
 
+void wt_begin_launch_call(CUcontext context)
+{
+    wt_prepare_context(context);
+    /* Asked now: from inside a launch on any stream but the legacy one, this call never returns. */
+    cuCtxGetLimit(&wt_current_call.stack_limit_bytes, CU_LIMIT_STACK_SIZE);
+}
+
 void wt_on_launch(const Sanitizer_LaunchData *launch)
 {
     wt_launch_setup setup = setup_of_current_call(launch->function);
@@ -141,9 +149,7 @@ void wt_begin_launch(const Sanitizer_LaunchData *launch, const wt_launch_setup *
     event->launch.dynamic_shared_bytes = setup->dynamic_shared_bytes;
     event->data = setup->arguments;
     event->data_bytes = setup->argument_bytes;
-    size_t stack_bytes = 0;
-    cuCtxGetLimit(&stack_bytes, CU_LIMIT_STACK_SIZE);
-    if (kernel.local_bytes > stack_bytes) stack_bytes = kernel.local_bytes;
+    uint64_t stack_bytes = WT_MAX(kernel.local_bytes, wt_current_call.stack_limit_bytes);
     set_userdata(launch, wt_announce_launch(launch->context, &message, launch->gridId, tag, stack_bytes));
 }
 

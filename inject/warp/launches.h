@@ -16,6 +16,8 @@ typedef struct {
 void wt_copy_arguments(wt_launch_setup *setup, CUfunction function, bool is_kernel, void **each,
                        void **extra);
 
+/* At the start of a driver call that may launch kernels. */
+void wt_begin_launch_call(CUcontext context);
 void wt_on_launch(const Sanitizer_LaunchData *launch);
 /* `tag` is as for wt_announce_launch. */
 void wt_begin_launch(const Sanitizer_LaunchData *launch, const wt_launch_setup *setup, uint32_t *tag);

@@ -1,0 +1,25 @@
+/* Plays a GPU and the injector's CUDA half, over the real link and channel. Trouble ends the process with
+ * status 99. One thread launches; any may write records. */
+#ifndef WT_TESTS_COLLECTOR_PRODUCER_GPU_H
+#define WT_TESTS_COLLECTOR_PRODUCER_GPU_H
+
+#include "inject/channel.h"
+#include "tests/collector/producer/script.h"
+
+/* Connects, makes a context and loads kernel.cubin. */
+void gpu_open(void);
+wt_channel *gpu_channel(void);
+
+void gpu_allocate(uint64_t address, uint64_t size_bytes);
+
+/* Announces a launch of `relay`, and returns its key. A tag of 0 takes a new one. */
+uint32_t gpu_launch(uint64_t blocks, uint32_t block_threads, uint32_t tag, uint64_t grid_id);
+
+/* Waits for room, as a warp does. Returns the place after the record, or 0 if the channel was abandoned. */
+uint64_t gpu_write(uint32_t key, uint64_t block, const step *what);
+/* Takes a record's place and never fills it, as a warp that is killed. */
+void gpu_leave_hole(uint32_t key, uint64_t block);
+/* Waits until the collector has read the block's ring up to a place. */
+void gpu_await(uint32_t key, uint64_t block, uint64_t place);
+
+#endif
