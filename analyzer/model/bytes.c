@@ -198,9 +198,31 @@ static bool clip(wt_span *span)
     return span->start < span->end;
 }
 
+/* The bitmap that holds the address, or what stands for it. */
+static void *leaf_at(const wt_bytes *set, uint64_t address)
+{
+    void *node = address < level_bytes(TOP_LEVEL) ? set->root : NULL;
+    for (unsigned level = TOP_LEVEL; level > 0 && node && node != FULL; level--)
+        node = ((branch *)node)->slots[(address >> level_shift(level - 1)) % BRANCH_SLOTS];
+    return node;
+}
+
+/* Scattered stores mostly add a few bytes to a bitmap that exists and stays short of full. */
+static bool add_quickly(wt_bytes *set, wt_span span)
+{
+    if (span.start / WORD_BITS != (span.end - 1) / WORD_BITS) return false;
+    void *node = leaf_at(set, span.start);
+    if (!node || node == FULL) return node;
+    leaf *bitmap = node;
+    uint64_t count = span.end - span.start;
+    if (bitmap->members + count >= level_bytes(0)) return false;
+    change_word(bitmap, span.start / WORD_BITS % LEAF_WORDS, UINT64_MAX >> (WORD_BITS - count) << span.start % WORD_BITS, true);
+    return true;
+}
+
 bool wt_bytes_add(wt_bytes *set, wt_span span)
 {
-    return !clip(&span) || change(&set->root, TOP_LEVEL, span, true);
+    return !clip(&span) || add_quickly(set, span) || change(&set->root, TOP_LEVEL, span, true);
 }
 
 bool wt_bytes_remove(wt_bytes *set, wt_span span)
@@ -243,9 +265,7 @@ wt_span wt_bytes_first(const wt_bytes *set, wt_span span)
 
 static uint64_t word_at(const wt_bytes *set, uint64_t address)
 {
-    const void *node = address < level_bytes(TOP_LEVEL) ? set->root : NULL;
-    for (unsigned level = TOP_LEVEL; level > 0 && node && node != FULL; level--)
-        node = ((const branch *)node)->slots[(address >> level_shift(level - 1)) % BRANCH_SLOTS];
+    const void *node = leaf_at(set, address);
     if (!node || node == FULL) return node ? UINT64_MAX : 0;
     return ((const leaf *)node)->words[address / WORD_BITS % LEAF_WORDS];
 }

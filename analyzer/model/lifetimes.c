@@ -198,9 +198,10 @@ static bool apply_use(heap_memory *heap, const heap_use *use, size_t position)
             fresh.size_bytes = WT_MAX(fresh.size_bytes, block->size_bytes);
             block->died = position + 1;
         }
-        if (!wt_array_push(heap->list, fresh) || !wt_map_set(&heap->live, fresh.address, heap->list->count))
-            return false;
-        block = &heap->list->items[heap->list->count - 1];
+        wt_buffer_list *list = heap->list;
+        if (!wt_array_push(list, fresh)) return false;
+        block = &list->items[list->count - 1];
+        if (!wt_map_set(&heap->live, fresh.address, list->count)) return false;
     }
     if (!block || survives) return true;
     block->died = position + 1;

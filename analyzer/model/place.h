@@ -8,9 +8,9 @@
 typedef struct {
     const char *file;        /* empty if unknown */
     uint32_t line;           /* 0 if unknown */
+    bool is_library;         /* no line of the user's own leads here */
     const char *function;    /* a short name; of a host frame without one, its object; empty for nowhere */
     uint64_t offset;         /* in a device function, or in a host frame's object */
-    bool is_library;         /* no line of the user's own leads here */
     const wt_source *source; /* NULL without a line, and on the host */
     const wt_instruction *instruction; /* NULL without disassembly, and on the host */
     const wt_code *code;               /* that holds `instruction` */

@@ -181,7 +181,7 @@ TEST(a_kernel_that_polls_may_read_what_another_stream_writes_later)
     trace_event(p.t, trace_site(p.t, p.kernel, .kind = WT_LOAD, .space = WT_GLOBAL, .scope = WT_SCOPE_SYSTEM),
                 .address = flag, .mask = 1);
     trace_event(p.t, p.load, .address = p.buffer);
-    trace_host(p.t, WT_HOST_MEMSET, .stream = side, .memset = {p.buffer, BYTES, 1});
+    trace_host(p.t, WT_HOST_MEMSET, .stream = side, .memset = {p.buffer, BYTES, .rows = 1});
     const wt_findings *findings = analyze(p.t, KIND(UNINIT_GLOBAL));
     assert_quiet(findings);
     assert_true(says_not_checked(findings, "another stream"));

@@ -76,7 +76,7 @@ TEST(one_unmapping_ends_all_the_mappings_that_it_covers)
     trace_builder *t = trace_begin();
     for (uint64_t i = 0; i < 3; i++)
         trace_allocate(t, 256, .address = BASE + 256 * i, .kind = WT_MEMORY_VIRTUAL);
-    trace_host(t, WT_HOST_FREE, .memory = {BASE, 512});
+    trace_host(t, WT_HOST_FREE, .memory = {BASE, .size_bytes = 512});
     wt_trace *trace = open_built(t);
     size_t end = trace->contents->host_event_count;
     assert_null(wt_live_buffer_at(trace, BASE + 256, end));
