@@ -28,8 +28,9 @@ bool wt_classifier_begin(wt_classifier *classifier, const wt_view *view)
         classifier->launch = view->launch;
         classifier->resolved_slots = classifier->doubtful_slots = 0;
         classifier->knows_stack = false;
-        memset(classifier->recent, 0, sizeof classifier->recent);
     }
+    memset(classifier->recent, 0, sizeof classifier->recent);
+    classifier->next_recent = 0;
     size_t site_count = view->batch->sites.count;
     if (!wt_array_reserve(&classifier->hits, site_count + 1)) return false;
     memset(classifier->hits.items, 0, site_count * sizeof *classifier->hits.items);

@@ -106,6 +106,12 @@ static uint64_t word_bits(wt_span span, size_t index)
     return bits;
 }
 
+static void change_leaf(leaf *bitmap, wt_span span, bool present)
+{
+    for (size_t i = span.start / WORD_BITS; i * WORD_BITS < span.end; i++)
+        change_word(bitmap, i, word_bits(span, i), present);
+}
+
 /* The part of a span, counted from a node's start, that lies in one of its slots, counted from that. */
 static wt_span part_in_slot(wt_span span, unsigned level, size_t index)
 {
@@ -124,8 +130,7 @@ static bool change(void **slot, unsigned level, wt_span span, bool present)
     if (!expand(slot, level)) return false;
     bool ok = true;
     if (level == 0) {
-        for (size_t i = span.start / WORD_BITS; i * WORD_BITS < span.end; i++)
-            change_word(*slot, i, word_bits(span, i), present);
+        change_leaf(*slot, span, present);
     } else {
         branch *inner = *slot;
         unsigned shift = level_shift(level - 1);
@@ -207,16 +212,15 @@ static void *leaf_at(const wt_bytes *set, uint64_t address)
     return node;
 }
 
-/* Scattered stores mostly add a few bytes to a bitmap that exists and stays short of full. */
+/* A warp mostly adds a few bytes to a bitmap that exists and stays short of full. */
 static bool add_quickly(wt_bytes *set, wt_span span)
 {
-    if (span.start / WORD_BITS != (span.end - 1) / WORD_BITS) return false;
-    void *node = leaf_at(set, span.start);
+    uint64_t base = span.start >> LEAF_SHIFT << LEAF_SHIFT;
+    if (span.end - base > level_bytes(0)) return false;
+    void *node = leaf_at(set, base);
     if (!node || node == FULL) return node;
-    leaf *bitmap = node;
-    uint64_t count = span.end - span.start;
-    if (bitmap->members + count >= level_bytes(0)) return false;
-    change_word(bitmap, span.start / WORD_BITS % LEAF_WORDS, UINT64_MAX >> (WORD_BITS - count) << span.start % WORD_BITS, true);
+    if (((leaf *)node)->members + (span.end - span.start) >= level_bytes(0)) return false;
+    change_leaf(node, (wt_span){span.start - base, span.end - base}, true);
     return true;
 }
 

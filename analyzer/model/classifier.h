@@ -21,10 +21,11 @@ struct wt_classifier {
     uint64_t resolved_slots;
     uint64_t doubtful_slots; /* pointers into nothing known, so the code's buffer may be any */
     wt_region pointers[WT_POINTER_SLOTS];
-    wt_region recent[WT_RECENT_REGIONS];
-    unsigned next_recent;
     bool knows_stack;
     uint64_t stack_top;
+    /* The rest is kept for one chunk, so that answers can't depend on which worker read what before. */
+    wt_region recent[WT_RECENT_REGIONS];
+    unsigned next_recent;
     /* By the batch's site: where its last global access was wholly in bounds. */
     WT_ARRAY(wt_region) hits;
 };

@@ -190,20 +190,20 @@ static bool merge_heap(void *context, void *strand, const wt_launch *launch, wt_
 
 static bool apply_use(heap_memory *heap, const heap_use *use, size_t position)
 {
-    wt_buffer *block = live_buffer(&heap->live, heap->list, use->block.address);
-    bool survives = use->balance + (block != NULL) > 0 || !heap->sees_all_calls;
+    uint64_t found = wt_map_get(&heap->live, use->block.address);
+    bool survives = use->balance + (found != 0) > 0 || !heap->sees_all_calls;
     if (use->block.size_bytes) {
         wt_buffer fresh = use->block;
-        if (block) {
-            fresh.size_bytes = WT_MAX(fresh.size_bytes, block->size_bytes);
-            block->died = position + 1;
+        if (found) {
+            wt_buffer *old = &heap->list->items[found - 1];
+            fresh.size_bytes = WT_MAX(fresh.size_bytes, old->size_bytes);
+            old->died = position + 1;
         }
-        wt_buffer_list *list = heap->list;
-        if (!wt_array_push(list, fresh)) return false;
-        block = &list->items[list->count - 1];
-        if (!wt_map_set(&heap->live, fresh.address, list->count)) return false;
+        found = heap->list->count + 1;
+        if (!wt_array_push(heap->list, fresh) || !wt_map_set(&heap->live, fresh.address, found)) return false;
     }
-    if (!block || survives) return true;
+    if (!found || survives) return true;
+    wt_buffer *block = &heap->list->items[found - 1];
     block->died = position + 1;
     block->free_function = use->block.free_function;
     block->free_offset = use->block.free_offset;

@@ -54,13 +54,18 @@ static wt_region region_of(const wt_view *view, const wt_buffer *buffer)
     return region;
 }
 
+static wt_region look_up(const wt_view *view, uint64_t address)
+{
+    return region_of(view, wt_buffer_at(view->trace, address, view->launch->position));
+}
+
 static wt_region region_at(const wt_view *view, uint64_t address)
 {
     wt_classifier *classifier = view->classifier;
     for (unsigned i = 0; i < WT_RECENT_REGIONS; i++)
         if (wt_span_distance(classifier->recent[i].span, address) == 0 && classifier->recent[i].buffer)
             return classifier->recent[i];
-    wt_region region = region_of(view, wt_buffer_at(view->trace, address, view->launch->position));
+    wt_region region = look_up(view, address);
     if (is_live(view, region) && is_plain(region.buffer))
         classifier->recent[classifier->next_recent++ % WT_RECENT_REGIONS] = region;
     return region;
@@ -77,9 +82,9 @@ static uint64_t argument_word(const wt_launch *launch, uint64_t slot)
 static void resolve_pointer(const wt_view *view, unsigned slot)
 {
     uint64_t pointer = argument_word(view->launch, slot);
-    wt_region region = region_at(view, pointer);
+    wt_region region = look_up(view, pointer);
     if (!is_live(view, region)) {
-        wt_region before = region_at(view, pointer - 1);
+        wt_region before = look_up(view, pointer - 1);
         bool starts_freed = region.buffer && region.span.start == pointer;
         if (is_live(view, before) && !starts_freed) region = before; /* a pointer to its end */
     }

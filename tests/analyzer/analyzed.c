@@ -34,6 +34,11 @@ const wt_findings *analyze(trace_builder *t, wt_kinds kinds)
     return &latest;
 }
 
+wt_trace *analyzed_trace(void)
+{
+    return trace;
+}
+
 void assert_finding_count(const wt_findings *findings, size_t count)
 {
     for (size_t i = 0; findings->list.count != count && i < findings->list.count; i++) {

@@ -12,6 +12,8 @@
 /* Ends the trace and runs those checks (0: all), on one thread and on several, which must agree. */
 const wt_findings *analyze(trace_builder *t, wt_kinds kinds);
 
+wt_trace *analyzed_trace(void);
+
 /* The only finding, which must be of this kind. */
 const wt_finding *only_finding(const wt_findings *findings, wt_finding_kind kind);
 
