@@ -60,6 +60,18 @@ bool wt_map_set(wt_map *map, uint64_t key, uint64_t value)
     return slot != NULL;
 }
 
+void *wt_map_pointer(const wt_map *map, uint64_t key)
+{
+    return (void *)(uintptr_t)wt_map_get(map, key);
+}
+
+void *wt_map_object(wt_map *map, uint64_t key, size_t size_bytes)
+{
+    uint64_t *value = wt_map_insert(map, key);
+    if (value && !*value) *value = (uintptr_t)calloc(1, size_bytes);
+    return value ? (void *)(uintptr_t)*value : NULL;
+}
+
 void wt_map_remove(wt_map *map, uint64_t key)
 {
     if (!wt_map_find(map, key)) return;

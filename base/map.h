@@ -24,6 +24,10 @@ uint64_t *wt_map_insert(wt_map *map, uint64_t key);
 uint64_t wt_map_get(const wt_map *map, uint64_t key);
 /* False if memory ran out. */
 bool wt_map_set(wt_map *map, uint64_t key, uint64_t value);
+/* For maps whose values are pointers, which the caller frees: the key's, or NULL; and the key's, or else a
+ * new zeroed object, which is NULL if memory ran out. */
+void *wt_map_pointer(const wt_map *map, uint64_t key);
+void *wt_map_object(wt_map *map, uint64_t key, size_t size_bytes);
 void wt_map_remove(wt_map *map, uint64_t key);
 /* Walks the entries in no particular order: start with NULL, stop at NULL. */
 wt_map_entry *wt_map_next(const wt_map *map, const wt_map_entry *previous);

@@ -3,6 +3,7 @@ add_library(wt_checks STATIC
     bad_access.c
     check.c
     cuda_error.c
+    freed_in_launch.c
     leak.c
     misaligned.c
     nan_inf.c

@@ -32,6 +32,7 @@ typedef struct {
     X(bad_access)                                                                                            \
     X(assert)                                                                                                \
     X(cuda_error)                                                                                            \
+    X(freed_in_launch)                                                                                       \
     X(leak)                                                                                                  \
     X(nan_inf)                                                                                               \
     X(uninit_global)                                                                                         \

@@ -14,7 +14,8 @@ typedef struct {
     wt_bytes updated;     /* written otherwise */
     bool synchronises;    /* it has accesses that can wait for another stream's work */
     wt_tally tally;
-    /* By warp, while its block runs: in the first pass what it read, in the second what it wrote. */
+    /* -> wt_bytes, while a block runs: in the first pass what each warp read, in the second what the block
+     * wrote. */
     wt_map warps;
 } gathered;
 
@@ -30,20 +31,6 @@ static uint64_t warp_key(uint64_t block, unsigned warp)
     return block * WT_BLOCK_WARPS + warp;
 }
 
-/* NULL if it has none. */
-static wt_bytes *find_set(const gathered *strand, uint64_t key)
-{
-    return (wt_bytes *)(uintptr_t)wt_map_get(&strand->warps, key);
-}
-
-/* NULL if memory ran out. */
-static wt_bytes *set_of(gathered *strand, uint64_t key)
-{
-    uint64_t *slot = wt_map_insert(&strand->warps, key);
-    if (slot && !*slot) *slot = (uintptr_t)calloc(1, sizeof(wt_bytes));
-    return slot ? (wt_bytes *)(uintptr_t)*slot : NULL;
-}
-
 static void free_set(wt_bytes *set)
 {
     if (set) wt_bytes_free(set);
@@ -53,7 +40,7 @@ static void free_set(wt_bytes *set)
 static void end_block(gathered *strand, const wt_launch *launch, uint64_t block)
 {
     for (unsigned warp = 0; strand->warps.count > 0 && warp < launch->block_warps; warp++) {
-        free_set(find_set(strand, warp_key(block, warp)));
+        free_set(wt_map_pointer(&strand->warps, warp_key(block, warp)));
         wt_map_remove(&strand->warps, warp_key(block, warp));
     }
 }
@@ -95,7 +82,7 @@ static bool add_accessed(wt_bytes *set, const wt_view *view, const wt_event *eve
 
 static bool note_write(gathered *strand, const wt_view *view, const wt_event *event, uint64_t key)
 {
-    const wt_bytes *read = find_set(strand, key);
+    const wt_bytes *read = wt_map_pointer(&strand->warps, key);
     uint32_t updates = 0, size = wt_view_site(view, event)->size_bytes;
     if (read && wt_bytes_has_any(read, wt_event_span(view->batch, event))) {
         WT_EACH_LANE (lane, event->mask)
@@ -127,7 +114,7 @@ static bool note_read(const check_state *check, gathered *strand, const wt_view 
         if (!bits ||
             (rule.may_copy_padding && !wt_bytes_has_all(&check->unwritten.bytes, wt_padding_span(address))))
             continue;
-        wt_bytes *read = set_of(strand, key);
+        wt_bytes *read = wt_map_object(&strand->warps, key, sizeof *read);
         if (!read || !add_bits(read, address, bits) || !add_bits(&strand->suspect, address, bits))
             return false;
     }
@@ -205,7 +192,7 @@ static bool find_readers(void *context, void *state, const wt_view *view, wt_err
         if (wt_view_site(view, event)->space == WT_GLOBAL &&
             wt_bytes_has_any(&check->launch.suspect, wt_event_span(view->batch, event))) {
             wt_effect effect = wt_effect_of(view, event);
-            wt_bytes *written = set_of(strand, warp_key(run->block, 0));
+            wt_bytes *written = wt_map_object(&strand->warps, warp_key(run->block, 0), sizeof *written);
             ok = written && (effect != WT_WRITES || add_accessed(written, view, event, event->mask));
             if (ok && (effect == WT_READS || effect == WT_UPDATES))
                 ok = wt_tally_add(&strand->tally, view, run->block, event,

@@ -159,15 +159,13 @@ static bool apply(gathered *strand, block_state *block, const wt_view *view, con
 /* The system's part of the window counts as written. */
 static block_state *open_block(gathered *strand, const wt_launch *launch, uint64_t number)
 {
-    uint64_t *slot = wt_map_insert(&strand->blocks, number), size = wt_launch_shared_end(launch);
-    if (!slot || *slot) return slot ? (block_state *)(uintptr_t)*slot : NULL;
-    block_state *block = calloc(1, sizeof *block + size);
-    if (!block) return NULL;
+    uint64_t size = wt_launch_shared_end(launch);
+    block_state *block = wt_map_object(&strand->blocks, number, sizeof *block + size);
+    if (!block || block->size_bytes) return block;
     block->block = number;
     block->size_bytes = size;
     block->unwritten_bytes = size - launch->function->shared_start;
     memset(block->states, 1, launch->function->shared_start);
-    *slot = (uintptr_t)block;
     return block;
 }
 

@@ -126,7 +126,7 @@ wt_finding *wt_findings_get(wt_findings *findings, wt_finding_kind kind, wt_seve
 {
     if (!tag) tag = "";
     uint64_t key = identity(kind, place, tag);
-    wt_finding *finding = (wt_finding *)(uintptr_t)wt_map_get(&findings->index, key);
+    wt_finding *finding = wt_map_pointer(&findings->index, key);
     if (finding) {
         finding->severity = WT_MAX(finding->severity, severity);
         return finding;

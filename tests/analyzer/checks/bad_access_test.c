@@ -198,6 +198,32 @@ TEST(a_heap_block_has_bounds_and_dies_with_the_launch_that_frees_it)
     assert_int_equal(related_line(findings->list.items[1], WT_ROLE_FREED), 6);
 }
 
+TEST(a_thread_may_not_touch_the_heap_block_that_it_freed_unless_it_can_have_come_back)
+{
+    enum { USES, FREES_AGAIN, ALLOCATES_FIRST, SYNCHRONISES_FIRST, VARIANTS };
+    for (int variant = 0; variant < VARIANTS; variant++) {
+        program p = begin();
+        wt_site allocate = trace_site(p.t, p.kernel, .kind = WT_MALLOC, .line = 5);
+        wt_site release = trace_site(p.t, p.kernel, .kind = WT_FREE, .line = 6);
+        trace_launch(p.t, p.kernel, .flags = 0);
+        trace_event(p.t, allocate, .address = BASE, .stride = 64, .operand = 48);
+        trace_event(p.t, release, .address = BASE, .stride = 64, .mask = 0xf0);
+        if (variant == ALLOCATES_FIRST)
+            trace_event(p.t, allocate, .address = BASE, .stride = 64, .operand = 48, .mask = 0xf0);
+        if (variant == SYNCHRONISES_FIRST)
+            trace_event(p.t, trace_site(p.t, p.kernel, .kind = WT_BARRIER), .warp = 0);
+        trace_event(p.t, variant == FREES_AGAIN ? release : global(p, WT_STORE, .flags = 0),
+                    .address = BASE + (variant == FREES_AGAIN ? 0 : 44), .stride = 64);
+        const wt_findings *findings = analyze(p.t, BAD_ACCESS);
+        assert_finding_count(findings, variant <= FREES_AGAIN);
+        if (variant > FREES_AGAIN) continue;
+        assert_string_equal(findings->list.items[0]->message,
+                            variant == USES ? "4 of 32 threads write in a heap block after freeing it"
+                                            : "4 of 32 threads free a heap block twice");
+        assert_int_equal(related_line(findings->list.items[0], WT_ROLE_FREED), 6);
+    }
+}
+
 static const wt_findings *access_shared(int64_t offset, const char *file)
 {
     program p = begin();
@@ -273,6 +299,7 @@ int main(void)
         cmocka_unit_test(unknown_memory_is_a_finding_only_if_the_access_was_withheld),
         cmocka_unit_test(a_freed_buffer_is_freed_until_its_address_is_handed_out_again),
         cmocka_unit_test(a_heap_block_has_bounds_and_dies_with_the_launch_that_frees_it),
+        cmocka_unit_test(a_thread_may_not_touch_the_heap_block_that_it_freed_unless_it_can_have_come_back),
         cmocka_unit_test(shared_memory_ends_after_the_dynamic_part_and_starts_after_the_systems),
         cmocka_unit_test(a_cluster_access_must_name_a_block_of_the_cluster),
         cmocka_unit_test(the_stack_is_bounded_on_both_sides_in_every_chunk),
