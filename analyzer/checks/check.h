@@ -35,6 +35,11 @@ typedef struct {
     X(freed_in_launch)                                                                                       \
     X(leak)                                                                                                  \
     X(nan_inf)                                                                                               \
+    X(barrier_divergence)                                                                                    \
+    X(hang)                                                                                                  \
+    X(race_global)                                                                                           \
+    X(race_shared)                                                                                           \
+    X(race_stream)                                                                                           \
     X(uninit_global)                                                                                         \
     X(uninit_shared)                                                                                         \
     /* the end */

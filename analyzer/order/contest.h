@@ -1,0 +1,36 @@
+/* Narrows a launch's global memory down to the bytes that may race, so that only those need a replay.
+ *
+ * A first look, cheap enough for every launch, finds the suspects: bytes that are written twice, or written
+ * and perhaps read. A second keeps those that different blocks touch, or different warps between two
+ * barriers. Functions without a wt_error return false if memory ran out. */
+#ifndef WT_ANALYZER_ORDER_CONTEST_H
+#define WT_ANALYZER_ORDER_CONTEST_H
+
+#include "analyzer/checks/check.h"
+#include "analyzer/order/footprint.h"
+
+/* Of a strand, or of a launch. Starts zeroed. */
+typedef struct {
+    wt_footprint writes;
+    wt_bytes suspects;
+    WT_ARRAY(wt_span) reads; /* bounds, for each instruction */
+    wt_map read_numbers;
+    uint64_t observing_lanes;
+    wt_origins origins;
+} wt_first_look;
+
+bool wt_first_look_visit(wt_first_look *look, const wt_view *view);
+bool wt_first_look_merge(wt_first_look *look, const wt_first_look *from);
+/* Completes `suspects`, after the last merge. */
+bool wt_first_look_finish(wt_first_look *look);
+/* Leaves it empty, and usable. */
+void wt_first_look_free(wt_first_look *look);
+
+/* Scans the launch, and adds to `contested`. */
+bool wt_second_look(const wt_checking *checking, const wt_launch *launch, const wt_bytes *suspects,
+                    wt_bytes *contested, wt_error *error);
+
+/* A strong access that can still be part of a finding counts as a plain one here. */
+wt_use wt_contesting_use(const wt_origin *origin);
+
+#endif

@@ -1,0 +1,63 @@
+#include "analyzer/order/footprint.h"
+
+#include "analyzer/model/access.h"
+
+bool wt_bytes_add_part(wt_bytes *into, const wt_bytes *set, wt_span within)
+{
+    if (wt_bytes_is_empty(set)) return true;
+    WT_EACH_STRETCH (stretch, set, within)
+        if (!wt_bytes_add(into, stretch)) return false;
+    return true;
+}
+
+bool wt_footprint_add_all(wt_footprint *footprint, const wt_footprint *other)
+{
+    for (wt_use use = 0; use < WT_USE_COUNT; use++)
+        if (!wt_bytes_add_all(&footprint->by_use[use], &other->by_use[use])) return false;
+    return true;
+}
+
+bool wt_footprint_contest_span(const wt_footprint *footprint, wt_span span, wt_use use, wt_bytes *contested)
+{
+    for (wt_use earlier = 0; earlier < WT_USE_COUNT; earlier++)
+        if (wt_uses_conflict(earlier, use) &&
+            !wt_bytes_add_part(contested, &footprint->by_use[earlier], span))
+            return false;
+    return true;
+}
+
+bool wt_footprint_contest(const wt_footprint *footprint, const wt_footprint *other, wt_span within,
+                          wt_bytes *contested)
+{
+    for (wt_use use = 0; use < WT_USE_COUNT; use++)
+        WT_EACH_STRETCH (stretch, &other->by_use[use], within)
+            if (!wt_footprint_contest_span(footprint, stretch, use, contested)) return false;
+    return true;
+}
+
+void wt_footprint_free(wt_footprint *footprint)
+{
+    for (wt_use use = 0; use < WT_USE_COUNT; use++)
+        wt_bytes_free(&footprint->by_use[use]);
+}
+
+unsigned wt_access_spans(const wt_view *view, const wt_event *event, const wt_origin *origin,
+                         wt_span spans[WT_WARP_LANES])
+{
+    if (origin->site.space != WT_GLOBAL || !origin->size_bytes) return 0;
+    bool is_whole = origin->size_bytes == origin->site.size_bytes && !origin->site.unused_bytes;
+    if (is_whole && wt_event_is_dense(view->batch, event)) {
+        spans[0] = wt_event_span(view->batch, event);
+        return 1;
+    }
+    unsigned count = 0;
+    WT_EACH_LANE (lane, event->mask) {
+        wt_span span = is_whole ? wt_span_at(wt_lane_address(view->batch, event, lane), origin->size_bytes)
+                                : wt_used_span(view, event, lane);
+        if (count > 0 && span.start >= spans[count - 1].start && span.start <= spans[count - 1].end)
+            spans[count - 1].end = WT_MAX(spans[count - 1].end, span.end);
+        else if (!wt_span_is_empty(span))
+            spans[count++] = span;
+    }
+    return count;
+}
