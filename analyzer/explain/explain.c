@@ -24,7 +24,8 @@ void wt_explanation_free(wt_finding_explanation *explanation)
 {
     free(explanation->predicate);
     free(explanation->values);
-    *explanation = (wt_finding_explanation){0};
+    explanation->predicate = explanation->values = NULL;
+    explanation->misses = explanation->extra = 0;
 }
 
 static bool prepare(explainer *e, wt_error *error)
@@ -120,11 +121,11 @@ bool wt_explain(const wt_explain_request *request, wt_finding_explanation *expla
         is_hopeful = false;
         ok = propose(e, &attempt, &is_hopeful, error) && (!attempt.predicate || check(e, &attempt, error));
         if (ok && misfit(e, &attempt) < misfit(e, explanation)) {
-            wt_explanation_free(explanation);
+            wt_finding_explanation worse = *explanation;
             *explanation = attempt;
-        } else {
-            wt_explanation_free(&attempt);
+            attempt = worse;
         }
+        wt_explanation_free(&attempt);
     }
     wt_feature_table_free(&e->table);
     wt_threads_free(&e->sample);

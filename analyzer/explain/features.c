@@ -37,7 +37,7 @@ static void list_coordinates(wt_feature_table *table, const wt_launch *launch)
          flat_grid = launch->grid[0] == launch->block_count;
     bool flat = flat_blocks && flat_grid;
     add_coordinate(table, flat ? index_cost : flattened_cost, "gid");
-    for (char axis = 'x'; axis <= 'z'; axis++) {
+    for (int axis = 'x'; axis <= 'z'; axis++) {
         if (!flat && launch->block[axis - 'x'] > 1 && launch->grid[axis - 'x'] > 1)
             add_coordinate(table, index_cost + 0.5, GLOBAL_INDEX, axis, axis, axis);
         add_coordinate(table, coordinate_cost, "threadIdx.%c", axis);
@@ -165,8 +165,9 @@ bool wt_derive_features(wt_feature_table *table)
         if (least->kind != WT_FEATURE_LEAST) continue;
         if (have_same_values(table, least, greatest)) {
             least->kind = WT_FEATURE_LOADED;
-            snprintf(least->text, sizeof least->text, "first(%s, %s)",
-                     wt_bits_table[greatest->load.bits].name, greatest->load.condition);
+            wt_load load = least->load;
+            snprintf(least->text, sizeof least->text, "first(%s, %s)", wt_bits_table[load.bits].name,
+                     load.condition);
         } else if (!add_computed(table, greatest, '-', least)) {
             return false;
         }

@@ -29,7 +29,7 @@ typedef struct {
 static load_site *site_entry(load_sites *sites, const wt_site *site, bool *out_of_memory)
 {
     uint64_t number = wt_map_get(&sites->index, wt_site_key(site));
-    if (number) return &sites->list.items[number - 1];
+    if (number && number <= sites->list.count) return &sites->list.items[number - 1];
     if (sites->list.count == MOST_SITES) return NULL;
     if (wt_array_push(&sites->list, (load_site){.site = *site, .sequence = UINT64_MAX}) &&
         wt_map_set(&sites->index, wt_site_key(site), sites->list.count))

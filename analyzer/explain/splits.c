@@ -13,8 +13,8 @@ typedef struct {
 } level;
 
 typedef struct {
-    double merit; /* 0 for none yet */
-    size_t level;
+    double merit;
+    const level *at; /* NULL for none yet */
     wt_weights kept;
 } choice;
 
@@ -68,7 +68,7 @@ static size_t find_levels(const wt_sorted_examples *sorted, const wt_cover *cove
     return count;
 }
 
-static void consider(choice best[AIM_COUNT], size_t index, wt_weights kept, wt_weights whole)
+static void consider(choice best[AIM_COUNT], const level *at, wt_weights kept, wt_weights whole)
 {
     if (kept.chosen == 0) return;
     double merits[AIM_COUNT] = {
@@ -77,7 +77,7 @@ static void consider(choice best[AIM_COUNT], size_t index, wt_weights kept, wt_w
         [GAINFUL] = wt_gain(kept, whole),
     };
     for (size_t aim = 0; aim < AIM_COUNT; aim++)
-        if (merits[aim] > best[aim].merit) best[aim] = (choice){merits[aim], index, kept};
+        if (merits[aim] > best[aim].merit) best[aim] = (choice){merits[aim], at, kept};
 }
 
 static bool make_atom(wt_atom *atom, const wt_feature *feature, const wt_symbols *symbols, shape kind,
@@ -94,27 +94,28 @@ size_t wt_find_splits(const wt_feature *feature, const wt_symbols *symbols, cons
     level levels[WT_MAX_EXAMPLES];
     wt_weights total = {0, 0}, below = {0, 0};
     size_t level_count = find_levels(sorted, cover, levels, &total), count = 0;
+    if (level_count < 2) return 0;
     choice best[SHAPE_COUNT][AIM_COUNT] = {0};
-    for (size_t i = 0; level_count > 1 && i < level_count; i++) {
+    for (size_t i = 0; i < level_count; i++) {
         wt_weights here = levels[i].weights, through = plus(below, here);
         if (here.chosen == 0) {
-            consider(best[DROP_VALUE], i, minus(total, here), whole);
+            consider(best[DROP_VALUE], &levels[i], minus(total, here), whole);
         } else {
             if (i > 0 && levels[i - 1].weights.others > 0)
-                consider(best[KEEP_HIGH], i, minus(total, below), whole);
+                consider(best[KEEP_HIGH], &levels[i], minus(total, below), whole);
             if (i + 1 < level_count && levels[i + 1].weights.others > 0)
-                consider(best[KEEP_LOW], i, through, whole);
-            if (total.others > here.others) consider(best[KEEP_VALUE], i, here, whole);
+                consider(best[KEEP_LOW], &levels[i], through, whole);
+            if (total.others > here.others) consider(best[KEEP_VALUE], &levels[i], here, whole);
         }
         below = through;
     }
     for (shape kind = 0; kind < SHAPE_COUNT; kind++) {
         for (size_t aim = 0; aim < AIM_COUNT; aim++) {
             const choice *c = &best[kind][aim];
-            bool is_new = c->merit > 0;
+            bool is_new = c->at != NULL;
             for (size_t earlier = 0; earlier < aim; earlier++)
-                is_new &= best[kind][earlier].merit == 0 || best[kind][earlier].level != c->level;
-            if (is_new && make_atom(&splits[count].atom, feature, symbols, kind, &levels[c->level]))
+                is_new &= best[kind][earlier].at != c->at;
+            if (is_new && make_atom(&splits[count].atom, feature, symbols, kind, c->at))
                 splits[count++].kept = c->kept;
         }
     }

@@ -12,7 +12,7 @@ enum { WORD_BITS = 64 };
     a[i].member = (expression)
 #define COLLECT_EACH(expression)                                                                             \
     for (unsigned i = count; i-- > 0;)                                                                       \
-    holds = holds << 1 | (expression)
+    (holds = holds << 1 | (expression))
 
 void wt_lanes_spread(wt_lanes *value)
 {

@@ -43,11 +43,11 @@ typedef struct {
     wt_site_memo *memo; /* or NULL */
 } wt_evaluation;
 
-/* The lanes of `mask` in which a test holds. */
-uint32_t wt_test(const wt_evaluation *at, uint32_t term, uint32_t mask);
+/* The lanes of `mask` in which the test at that index holds. */
+uint32_t wt_test(const wt_evaluation *at, uint32_t index, uint32_t mask);
 /* `mask` must not be 0, and `value->defined` lies within it. Unless the value is uniform all its lanes are
  * written, if only with numbers that mean nothing. */
-void wt_compute(const wt_evaluation *at, uint32_t term, uint32_t mask, wt_lanes *value);
+void wt_compute(const wt_evaluation *at, uint32_t index, uint32_t mask, wt_lanes *value);
 
 /* fields.c: the same for names. */
 bool wt_field_is_test(wt_field field);
@@ -72,7 +72,7 @@ void wt_lanes_binary(wt_op op, wt_type type, wt_lanes *left, wt_lanes *right);
 uint32_t wt_lanes_compare(wt_op op, wt_type type, wt_lanes *left, wt_lanes *right);
 
 /* aggregate.c */
-void wt_aggregate_add_event(wt_evaluation *at, size_t aggregate, wt_warp_state *state, uint32_t mask);
-void wt_aggregate_compute(const wt_evaluation *at, size_t aggregate, uint32_t mask, wt_lanes *value);
+void wt_aggregate_add_event(wt_evaluation *at, size_t index, wt_warp_state *state, uint32_t mask);
+void wt_aggregate_compute(const wt_evaluation *at, size_t index, uint32_t mask, wt_lanes *value);
 
 #endif

@@ -12,9 +12,9 @@ typedef enum { WT_TABLE_TEXT, WT_TABLE_JSON, WT_TABLE_JSON_LINES, WT_TABLE_CSV }
 
 /* A zeroed one has no value. */
 typedef struct {
-    bool has_value;
-    wt_type type;
     wt_scalar value;
+    wt_type type;
+    bool has_value;
     bool hexadecimal; /* in text */
     bool is_trusted;  /* a string that warptrace made, so that a leading minus is no formula */
 } wt_cell;

@@ -107,8 +107,7 @@ static bool parse_name(const wt_rules *rules, wt_rule *rule, cursor *at, wt_erro
         return wt_fail_at(error, at->text, span,
                           "expected the rule's name: up to %d letters, digits, `_`, `-` or `.`",
                           LONGEST_NAME);
-    for (size_t i = 0; i < rules->list.count; i++) {
-        const wt_rule *other = &rules->list.items[i];
+    for (const wt_rule *other = rules->list.items; other != rule; other++) {
         if (other->verb != WT_RULE_IGNORE && strcmp(other->name, rule->name) == 0)
             return wt_fail_at(error, at->text, span, "line %u already has a rule of this name", other->line);
     }
@@ -160,7 +159,7 @@ static size_t statement_length(const char *line, size_t length)
         if (quote && line[end] == '\\' && end + 1 < length) {
             end++;
         } else if (line[end] == '"' || line[end] == '\'') {
-            if (!quote || quote == line[end]) quote ^= line[end];
+            if (!quote || quote == line[end]) quote = (char)(quote ? '\0' : line[end]);
         }
     }
     while (end > 0 && strchr(SPACES, line[end - 1]))
@@ -174,11 +173,10 @@ static bool add_line(wt_rules *rules, const char *line, size_t length, uint32_t 
     if (length == 0) return true;
     if (rules->list.count == WT_RULES_MAX_COUNT)
         return wt_fail(error, "there are more than %d rules", WT_RULES_MAX_COUNT);
-    wt_rule rule = {.line = number, .text = strndup(line, length)};
-    bool ok = (rule.text || wt_fail_memory(error)) && parse_rule(rules, &rule, error) &&
-              (wt_array_push(&rules->list, rule) || wt_fail_memory(error));
-    if (!ok) free_rule(&rule);
-    return ok;
+    if (!wt_array_push(&rules->list, (wt_rule){.line = number})) return wt_fail_memory(error);
+    wt_rule *rule = &rules->list.items[rules->list.count - 1];
+    rule->text = strndup(line, length);
+    return rule->text ? parse_rule(rules, rule, error) : wt_fail_memory(error);
 }
 
 static bool parse_text(wt_rules *rules, const char *text, wt_error *error)

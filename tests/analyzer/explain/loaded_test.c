@@ -35,7 +35,8 @@ static double index_or_missing(uint64_t gid)
 }
 static double start(uint64_t gid)
 {
-    return (double)(gid / 128 * 256 + (noise(gid / 128, 9) == 0));
+    uint64_t block = gid / 128;
+    return (double)(block * 256 + (noise(block, 9) == 0));
 }
 static double rank(uint64_t gid)
 {
