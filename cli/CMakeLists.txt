@@ -24,6 +24,7 @@ target_link_libraries(warptrace PRIVATE
     wt_diff
     wt_format
     wt_history
+    wt_output
     wt_query
     wt_report
     ${CMAKE_DL_LIBS}

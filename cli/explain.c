@@ -1,11 +1,10 @@
 #include "analyzer/explain/explain.h"
 
-#include <inttypes.h>
 #include <stdlib.h>
 
 #include "analyzer/model/words.h"
 #include "analyzer/query/ranges.h"
-#include "analyzer/query/table.h"
+#include "analyzer/report/json_values.h"
 #include "cli/command.h"
 #include "cli/options.h"
 #include "cli/question.h"
@@ -17,6 +16,7 @@ typedef struct {
     wt_question question;
     bool json;
     uint64_t limit, launches;
+    json_t *answers;
 } explaining;
 
 static void print_verdict(const wt_trace *trace, uint64_t count, const wt_finding_explanation *explanation)
@@ -49,18 +49,13 @@ static bool print_text(const wt_trace *trace, const wt_launch *launch, const wt_
     return true;
 }
 
-static bool print_json(const wt_launch *launch, const wt_threads *threads,
-                       const wt_finding_explanation *explanation)
+static bool add_json(explaining *e, const wt_launch *launch, const wt_threads *threads,
+                     const wt_finding_explanation *explanation)
 {
-    uint64_t count = wt_threads_count(threads);
-    printf("{\"launch\": %" PRIu64 ", \"kernel\": ", launch->number);
-    bool ok = wt_print_json_string(stdout, launch->signature->name);
-    printf(", \"thread_count\": %" PRIu64 ", \"predicate\": ", count);
-    ok &= wt_print_json_string(stdout, explanation->predicate);
-    printf(", \"predicate_exact\": %s, \"misses\": %" PRIu64 ", \"adds\": %" PRIu64 "}",
-           wt_explanation_is_exact(explanation) ? "true" : "false",
-           explanation->predicate ? explanation->misses : count, explanation->extra);
-    return ok;
+    json_t *answer = json_pack("{so so so}", "launch", wt_json_count(launch->number), "kernel",
+                               wt_json_text(launch->signature->name), "thread_count",
+                               wt_json_count(wt_threads_count(threads)));
+    return json_array_append_new(e->answers, wt_json_extend(answer, wt_json_explanation(explanation))) == 0;
 }
 
 static bool explain_launch(void *context, const wt_launch *launch, wt_threads *threads, wt_error *error)
@@ -73,8 +68,8 @@ static bool explain_launch(void *context, const wt_launch *launch, wt_threads *t
                                   .fault = finding ? &finding->place : NULL};
     wt_finding_explanation explanation = {0};
     bool ok = wt_explain(&request, &explanation, error);
-    if (ok) fputs(e->json ? (e->launches > 1 ? ",\n  " : "\n  ") : (e->launches > 1 ? "\n" : ""), stdout);
-    ok = ok && ((e->json ? print_json(launch, threads, &explanation)
+    if (ok && !e->json && e->launches > 1) putchar('\n');
+    ok = ok && ((e->json ? add_json(e, launch, threads, &explanation)
                          : print_text(request.trace, launch, threads, &explanation)) ||
                 wt_fail_memory(error));
     wt_explanation_free(&explanation);
@@ -83,13 +78,11 @@ static bool explain_launch(void *context, const wt_launch *launch, wt_threads *t
 
 static bool explain(explaining *e, wt_error *error)
 {
-    if (!wt_search_check(&e->question.search, error)) return false;
-    if (e->json)
-        printf("{\"schema\": 1, \"complete\": %s, \"launches\": [",
-               e->question.trace->complete ? "true" : "false");
     if (!wt_search_threads(&e->question.search, explain_launch, e, error)) return false;
     if (e->json) {
-        printf("%s], \"launch_count\": %" PRIu64 "}\n", e->launches ? "\n" : "", e->launches);
+        json_t *document = json_pack("{si sb sO so}", "schema", 1, "complete", e->question.trace->complete,
+                                     "launches", e->answers, "launch_count", wt_json_count(e->launches));
+        if (!wt_json_print(stdout, document)) return wt_fail_memory(error);
     } else if (e->launches == 0) {
         puts("no thread matches");
     } else if (e->launches > e->limit) {
@@ -122,7 +115,9 @@ static int run(int argc, char **argv)
     if (e.limit == 0) e.limit = UINT64_MAX;
     wt_question_operands(&e.question, argc, argv);
     wt_error error;
+    e.answers = json_array();
     bool ok = wt_question_open(&e.question, &error) && explain(&e, &error);
+    json_decref(e.answers);
     wt_question_close(&e.question);
     return ok ? WT_EXIT_OK : wt_complain_of(&error);
 }

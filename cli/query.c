@@ -104,7 +104,7 @@ const wt_command wt_query_command = {
             "  --format FORMAT      text (default), json, jsonl or csv\n" WT_QUESTION_HELP "\n"
             "A predicate is a C expression on integers, doubles and strings; `~` matches a glob. Its names:\n"
             "  launch   launch kernel range stream device gridDim.x blockDim.x arg0 arg0.u32[6]\n"
-            "  thread   blockIdx.x threadIdx.x bid tid gid warp lane sm exited finding(ID)\n"
+            "  thread   blockIdx.x threadIdx.x bid tid gid gid.x warp lane sm exited finding(ID)\n"
             "  event    load store atomic barrier syncwarp event global shared local space addr size\n"
             "           buffer offset oob nan inf file line pc opcode epoch active\n"
             "  value    i8 u8 i16 u16 i32 u32 i64 u64 f16 bf16 f32 f64 isnan() isinf() abs()\n"

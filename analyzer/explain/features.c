@@ -10,7 +10,7 @@ enum { MOST_DIVISORS = 4, MOST_COMBINED_LOADS = 4 };
 
 /* What a feature costs: the one that a kernel most likely indexes by, its other coordinates, and so on. */
 static const double index_cost = 2, coordinate_cost = 3, flattened_cost = 4.5, remainder_cost = 6;
-static const double loaded_cost = 8, computed_cost = 12;
+static const double loaded_cost = 8, refinement_cost = 2, computed_cost = 12;
 /* An earlier load is more likely the cause of a later one than its effect. */
 static const double later_load_cost = 0.25;
 
@@ -29,7 +29,6 @@ __attribute__((format(printf, 4, 5))) static wt_feature *add(wt_feature_table *t
 }
 
 #define add_coordinate(table, cost, ...) add(table, WT_FEATURE_COORDINATE, cost, __VA_ARGS__)
-#define GLOBAL_INDEX "blockIdx.%c*blockDim.%c+threadIdx.%c"
 
 static void list_coordinates(wt_feature_table *table, const wt_launch *launch)
 {
@@ -39,7 +38,7 @@ static void list_coordinates(wt_feature_table *table, const wt_launch *launch)
     add_coordinate(table, flat ? index_cost : flattened_cost, "gid");
     for (int axis = 'x'; axis <= 'z'; axis++) {
         if (!flat && launch->block[axis - 'x'] > 1 && launch->grid[axis - 'x'] > 1)
-            add_coordinate(table, index_cost + 0.5, GLOBAL_INDEX, axis, axis, axis);
+            add_coordinate(table, index_cost + 0.5, "gid.%c", axis);
         add_coordinate(table, coordinate_cost, "threadIdx.%c", axis);
         add_coordinate(table, coordinate_cost, "blockIdx.%c", axis);
     }
@@ -49,8 +48,7 @@ static void list_coordinates(wt_feature_table *table, const wt_launch *launch)
     if (!flat_grid) add_coordinate(table, flattened_cost, "bid");
     if (!flat_blocks) {
         add_coordinate(table, remainder_cost, "threadIdx.x - threadIdx.y");
-        add_coordinate(table, remainder_cost, GLOBAL_INDEX " - (" GLOBAL_INDEX ")", 'x', 'x', 'x', 'y', 'y',
-                       'y');
+        add_coordinate(table, remainder_cost, "gid.x - gid.y");
     }
     if (!flat_grid) add_coordinate(table, remainder_cost, "blockIdx.x - blockIdx.y");
 }
@@ -76,26 +74,38 @@ static void list_remainders(wt_feature_table *table, const wt_launch *launch, co
     }
 }
 
+static void list_extremes(wt_feature_table *table, const wt_load *load, double cost)
+{
+    static const char *const functions[] = {"min", "max"};
+    for (size_t i = 0; i < WT_COUNT(functions); i++) {
+        wt_feature *feature = add(table, i ? WT_FEATURE_GREATEST : WT_FEATURE_LEAST, cost, "%s(%s, %s)",
+                                  functions[i], load->subject, load->condition);
+        if (feature) feature->load = *load;
+    }
+}
+
 static void list_load(wt_feature_table *table, const wt_load *load, double cost, wt_values_mode values)
 {
-    const char *bits = wt_bits_table[load->bits].name, *condition = load->condition;
-    bool is_real = wt_bits_table[load->bits].type == WT_REAL;
+    const char *bits = load->subject, *condition = load->condition;
     size_t first = table->feature_count;
-    if (values == WT_VALUES_ALL) {
-        add(table, WT_FEATURE_LEAST, cost, "min(%s, %s)", bits, condition);
-        add(table, WT_FEATURE_GREATEST, cost, "max(%s, %s)", bits, condition);
-        if (!is_real)
-            add(table, WT_FEATURE_ALIGNMENT, cost + 2, "min(%s & -%s, %s && %s)", bits, bits, condition,
-                bits);
+    if (values == WT_VALUES_ALL) list_extremes(table, load, cost);
+    if (values == WT_VALUES_ALL && load->is_real) {
+        wt_load magnitude = *load;
+        snprintf(magnitude.subject, sizeof magnitude.subject, "abs(%.4s)", bits);
+        list_extremes(table, &magnitude, cost + refinement_cost);
+    } else if (values == WT_VALUES_ALL) {
+        add(table, WT_FEATURE_COMPUTED, cost + refinement_cost, "first(%s, %s)", bits, condition);
+        add(table, WT_FEATURE_COMPUTED, cost + refinement_cost, "last(%s, %s)", bits, condition);
+        wt_feature *alignment = add(table, WT_FEATURE_ALIGNMENT, cost + refinement_cost,
+                                    "min(%s & -%s, %s && %s)", bits, bits, condition, bits);
+        if (alignment) alignment->load = *load;
     }
-    if (is_real) {
+    if (load->is_real) {
         add(table, WT_FEATURE_FLAG, cost, "any(%s && isnan(%s))", condition, bits);
         add(table, WT_FEATURE_FLAG, cost, "any(%s && isinf(%s))", condition, bits);
     }
-    for (size_t i = first; i < table->feature_count; i++) {
-        table->features[i].load = *load;
-        table->features[i].is_real = is_real;
-    }
+    for (size_t i = first; i < table->feature_count; i++)
+        table->features[i].is_real = load->is_real;
 }
 
 void wt_list_features(wt_feature_table *table, const wt_launch *launch, const wt_symbols *symbols,
@@ -166,9 +176,8 @@ bool wt_derive_features(wt_feature_table *table)
         if (have_same_values(table, least, greatest)) {
             least->kind = WT_FEATURE_LOADED;
             wt_load load = least->load;
-            snprintf(least->text, sizeof least->text, "first(%s, %s)", wt_bits_table[load.bits].name,
-                     load.condition);
-        } else if (!add_computed(table, greatest, '-', least)) {
+            snprintf(least->text, sizeof least->text, "first(%s, %s)", load.subject, load.condition);
+        } else if (!least->is_real && !add_computed(table, greatest, '-', least)) {
             return false;
         }
     }

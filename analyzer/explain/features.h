@@ -6,7 +6,7 @@
 #include "analyzer/explain/explain.h"
 #include "analyzer/predicate/search.h"
 
-enum { WT_MAX_LOADS = 12, WT_MAX_FEATURES = 128, WT_LOAD_TEXT_BYTES = 80, WT_FEATURE_TEXT_BYTES = 224 };
+enum { WT_MAX_LOADS = 12, WT_MAX_FEATURES = 160, WT_LOAD_TEXT_BYTES = 80, WT_FEATURE_TEXT_BYTES = 224 };
 
 /* A search of the request's launch. `predicate` may be NULL. */
 static inline wt_search wt_explain_search(const wt_explain_request *request, const wt_predicate *predicate)
@@ -18,7 +18,8 @@ static inline wt_search wt_explain_search(const wt_explain_request *request, con
 /* Loads that belong together, such as those of one line. */
 typedef struct {
     char condition[WT_LOAD_TEXT_BYTES]; /* "load && line == 20" */
-    wt_bits bits;
+    char subject[16];                   /* "f32", or "abs(f32)" */
+    bool is_real;
 } wt_load;
 
 typedef struct {

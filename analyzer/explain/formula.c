@@ -3,8 +3,11 @@
 
 #include <ctype.h>
 #include <float.h>
+#include <fnmatch.h>
 #include <stdlib.h>
 #include <string.h>
+
+#include "analyzer/model/words.h"
 
 bool wt_formula_holds(const wt_formula *formula, size_t row)
 {
@@ -58,11 +61,17 @@ static bool is_about_any_value(const wt_atom *atom)
            (kind == WT_FEATURE_LEAST && keeps_low);
 }
 
+/* The axis of gid.x and its kin, otherwise 0. */
+static char global_axis(const wt_feature *feature)
+{
+    return (char)(fnmatch("gid.?", feature->text, 0) == 0 ? feature->text[strlen("gid.")] : 0);
+}
+
 /* Writes the first atom, and those after it that share its any(). Returns how many. */
-static size_t write_atoms(FILE *out, const wt_atom *atoms, size_t count)
+static size_t write_atoms(FILE *out, const wt_atom *atoms, size_t count, bool is_brief)
 {
     const wt_feature *feature = atoms->feature;
-    const char *bits = wt_bits_table[feature->load.bits].name;
+    const char *bits = feature->load.subject;
     size_t used = 1;
     if (feature->kind == WT_FEATURE_FLAG) {
         fputs(feature->text, out);
@@ -77,6 +86,10 @@ static size_t write_atoms(FILE *out, const wt_atom *atoms, size_t count)
             write_comparison(out, bits, &atoms[i]);
         }
         fputc(')', out);
+    } else if (!is_brief && global_axis(feature)) {
+        char axis = global_axis(feature);
+        write_comparison(out, wt_phrase("blockIdx.%c*blockDim.%c+threadIdx.%c", axis, axis, axis).text,
+                         atoms);
     } else {
         write_comparison(out, feature->text, atoms);
     }
@@ -93,6 +106,8 @@ static int reading_order(const void *left, const void *right)
 
 static void write_predicate(FILE *out, wt_formula formula)
 {
+    /* Global coordinates are spelt as in a kernel, where there is room. */
+    bool is_brief = formula.count > 2;
     if (formula.count == 0) fputs("true", out);
     for (size_t start = 0, end; start < formula.count; start = end) {
         end = wt_alternative_end(&formula, start);
@@ -101,7 +116,7 @@ static void write_predicate(FILE *out, wt_formula formula)
         fprintf(out, "%s%s", start ? " || " : "", bracketed ? "(" : "");
         for (size_t i = start; i < end;) {
             if (i > start) fputs(" && ", out);
-            i += write_atoms(out, formula.atoms + i, end - i);
+            i += write_atoms(out, formula.atoms + i, end - i, is_brief);
         }
         if (bracketed) fputc(')', out);
     }

@@ -133,7 +133,9 @@ static wt_load name_load(const wt_launch *launch, const load_sites *sites, const
         line_has_others |= other->line == entry->line && !read_alike(other, entry);
         buffer_has_others |= other->line != entry->line && other->buffer == entry->buffer;
     }
-    wt_load load = {.bits = bits_of(entry)};
+    const wt_bits_info *bits = &wt_bits_table[bits_of(entry)];
+    wt_load load = {.is_real = bits->type == WT_REAL};
+    snprintf(load.subject, sizeof load.subject, "%s", bits->name);
     size_t room = sizeof load.condition;
     if (!line_has_others) {
         snprintf(load.condition, room, "load && line == %u", entry->line);

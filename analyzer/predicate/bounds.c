@@ -49,6 +49,11 @@ static interval bound_block_index(const region *r, unsigned axis)
     return (interval){first[axis], last[axis]};
 }
 
+static interval bound_global_index(interval blocks, uint32_t threads)
+{
+    return combine(WT_OP_ADD, combine(WT_OP_MULTIPLY, blocks, (interval){threads, threads}), below(threads));
+}
+
 static interval bound_event_field(const region *r, wt_field field)
 {
     if (!r->chunk) return wt_field_is_test(field) ? maybe : everything;
@@ -64,7 +69,6 @@ static interval bound_event_field(const region *r, wt_field field)
 static interval bound_field(const region *r, wt_field field)
 {
     const wt_launch *launch = r->program->launch;
-    interval block_threads = {launch->block_threads, launch->block_threads};
     switch (field) {
     case WT_FIELD_BLOCK_X:
     case WT_FIELD_BLOCK_Y:
@@ -74,13 +78,17 @@ static interval bound_field(const region *r, wt_field field)
     case WT_FIELD_THREAD_Y:
     case WT_FIELD_THREAD_Z:
         return below(launch->block[field - WT_FIELD_THREAD_X]);
+    case WT_FIELD_GLOBAL_X:
+    case WT_FIELD_GLOBAL_Y:
+    case WT_FIELD_GLOBAL_Z:
+        return bound_global_index(bound_block_index(r, field - WT_FIELD_GLOBAL_X),
+                                  launch->block[field - WT_FIELD_GLOBAL_X]);
     case WT_FIELD_BID:
         return r->blocks;
     case WT_FIELD_TID:
         return below(launch->block_threads);
     case WT_FIELD_GID:
-        return combine(WT_OP_ADD, combine(WT_OP_MULTIPLY, r->blocks, block_threads),
-                       below(launch->block_threads));
+        return bound_global_index(r->blocks, launch->block_threads);
     case WT_FIELD_WARP:
         return below(launch->block_warps);
     case WT_FIELD_LANE:

@@ -95,6 +95,16 @@ static void compute_thread_index(const wt_evaluation *at, unsigned axis, uint32_
     }
 }
 
+static void compute_global_index(const wt_evaluation *at, unsigned axis, uint32_t mask, wt_lanes *value)
+{
+    uint32_t block[3];
+    wt_coordinates(at->program->launch->grid, at->block, block);
+    wt_lanes first;
+    set_integer(&first, mask, (uint64_t)block[axis] * at->program->launch->block[axis]);
+    compute_thread_index(at, axis, mask, value);
+    wt_lanes_binary(WT_OP_ADD, WT_SIGNED, value, &first);
+}
+
 static void compute_thread_field(const wt_evaluation *at, wt_field field, uint32_t mask, wt_lanes *value)
 {
     const wt_launch *launch = at->program->launch;
@@ -106,6 +116,11 @@ static void compute_thread_field(const wt_evaluation *at, wt_field field, uint32
     case WT_FIELD_BLOCK_Z:
         wt_coordinates(launch->grid, at->block, index);
         set_integer(value, mask, index[field - WT_FIELD_BLOCK_X]);
+        break;
+    case WT_FIELD_GLOBAL_X:
+    case WT_FIELD_GLOBAL_Y:
+    case WT_FIELD_GLOBAL_Z:
+        compute_global_index(at, field - WT_FIELD_GLOBAL_X, mask, value);
         break;
     case WT_FIELD_BID:
         set_integer(value, mask, at->block);

@@ -14,7 +14,7 @@ enum {
     WT_PREDICATE_MAX_NESTING = 200, /* of parentheses, calls, prefix operators and ?: */
     WT_PREDICATE_MAX_DEPTH = 1000,  /* of operators that take each other's result, as in a + b + c */
     WT_PREDICATE_MAX_AGGREGATES = 100,
-    WT_PREDICATE_MAX_COLUMNS = 100,
+    WT_PREDICATE_MAX_COLUMNS = 200,
 };
 
 typedef struct wt_predicate wt_predicate;

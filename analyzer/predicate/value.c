@@ -1,7 +1,6 @@
 #include "analyzer/predicate/value.h"
 
 #include <float.h>
-#include <inttypes.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -93,10 +92,15 @@ int wt_scalar_order(wt_type type, wt_scalar a, wt_scalar b)
 wt_number_text wt_scalar_text(wt_type type, wt_scalar value)
 {
     wt_number_text out;
-    if (type == WT_SIGNED) {
-        snprintf(out.text, sizeof out.text, "%" PRId64, value.integer);
-    } else if (type == WT_UNSIGNED) {
-        snprintf(out.text, sizeof out.text, "%" PRIu64, value.bits);
+    if (type != WT_REAL) {
+        /* printf would take most of the time of a large export. */
+        bool is_negative = type == WT_SIGNED && value.integer < 0;
+        char digits[sizeof out.text], *start = digits + sizeof digits;
+        *--start = '\0';
+        for (uint64_t left = is_negative ? -value.bits : value.bits; left || !*start; left /= 10)
+            *--start = (char)('0' + left % 10);
+        if (is_negative) *--start = '-';
+        memcpy(out.text, start, (size_t)(digits + sizeof digits - start));
     } else if (isnan(value.real)) {
         snprintf(out.text, sizeof out.text, "nan");
     } else {

@@ -8,4 +8,4 @@ add_library(wt_query STATIC
     table.c
     threads.c
 )
-target_link_libraries(wt_query PUBLIC wt_predicate PRIVATE m wt::jansson)
+target_link_libraries(wt_query PUBLIC wt_predicate PRIVATE m wt_output)

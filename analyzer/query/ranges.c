@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
+#include "analyzer/report/printer.h"
 #include "base/map.h"
 #include "base/text.h"
 
@@ -190,22 +191,9 @@ bool wt_print_thread_ranges(wt_range_printer *printer, const wt_launch *launch, 
     return ok;
 }
 
-static void print_shape(FILE *out, const uint32_t shape[3])
-{
-    unsigned count = dimensions(shape);
-    for (unsigned axis = 0; axis < count; axis++)
-        fprintf(out, "%s%u", axis ? "," : count > 1 ? "(" : "", shape[axis]);
-    if (count > 1) fputc(')', out);
-}
-
 void wt_print_launch_title(FILE *out, const wt_launch *launch, uint64_t thread_count)
 {
-    fprintf(out, "launch %" PRIu64 ", ", launch->number);
-    wt_print_text(out, launch->signature->short_name);
-    fputs("<<<", out);
-    print_shape(out, launch->grid);
-    fputs(", ", out);
-    print_shape(out, launch->block);
-    fprintf(out, ">>>: %s of %s thread%s\n", wt_thousands(thread_count).text,
+    wt_print_text(out, wt_launch_heading(launch).text);
+    fprintf(out, ": %s of %s thread%s\n", wt_thousands(thread_count).text,
             wt_thousands(launch->thread_count).text, wt_plural(launch->thread_count));
 }

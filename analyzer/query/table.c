@@ -2,38 +2,72 @@
 
 #include <errno.h>
 #include <inttypes.h>
-#include <jansson.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/json.h"
+
 enum { ALIGNED_ROWS = 1000, WIDEST_PADDING = 60 };
 
+/* Machine formats repeat a few strings, such as a kernel's name, in millions of rows. */
+struct wt_table_column {
+    char *last_text, *last_quoted;
+    size_t width;
+    bool is_numeric;
+};
+
+/* These two return a string that the caller frees, or NULL if memory ran out. */
 static char *json_quoted(const char *text)
 {
-    char *valid = wt_valid_utf8(text, strlen(text));
-    json_t *string = valid ? json_string(valid) : NULL;
+    json_t *string = wt_json_text(text);
     char *quoted = string ? json_dumps(string, JSON_ENCODE_ANY | JSON_ENSURE_ASCII) : NULL;
     json_decref(string);
-    free(valid);
     return quoted;
 }
 
-bool wt_print_json_string(FILE *out, const char *text)
+static char *csv_quoted(const char *untrusted, bool may_be_formula)
 {
-    char *quoted = text ? json_quoted(text) : strdup("null");
-    if (!quoted) return false;
-    fputs(quoted, out);
-    free(quoted);
+    char *text = wt_safe_text(untrusted), *quoted = text ? malloc(2 * strlen(text) + sizeof "\"'\"") : NULL;
+    if (quoted) {
+        const char *quote = strpbrk(text, "\",;\t") ? "\"" : "";
+        char first = text[strspn(text, " \t")], *end = stpcpy(quoted, quote);
+        if (may_be_formula && first && strchr("=+-@", first)) *end++ = '\'';
+        for (const char *next = text; *next; *end++ = *next++)
+            if (*next == '"') *end++ = '"';
+        stpcpy(end, quote);
+    }
+    free(text);
+    return quoted;
+}
+
+static bool print_string(const wt_table *table, struct wt_table_column *column, const wt_cell *cell)
+{
+    const char *text = cell->value.string;
+    if (!column->last_text || strcmp(column->last_text, text) != 0) {
+        free(column->last_text);
+        free(column->last_quoted);
+        column->last_quoted =
+            table->format == WT_TABLE_CSV ? csv_quoted(text, !cell->is_trusted) : json_quoted(text);
+        column->last_text = column->last_quoted ? strdup(text) : NULL;
+        if (!column->last_text) return false;
+    }
+    fputs_unlocked(column->last_quoted, table->out);
     return true;
 }
 
-static bool print_json_cell(FILE *out, const wt_cell *cell)
+static bool print_cell(const wt_table *table, size_t column, const wt_cell *cell)
 {
-    if (cell->has_value && cell->type == WT_STRING) return wt_print_json_string(out, cell->value.string);
-    const char *quote = cell->has_value && cell->type == WT_REAL && !isfinite(cell->value.real) ? "\"" : "";
-    fprintf(out, "%s%s%s", quote, cell->has_value ? wt_scalar_text(cell->type, cell->value).text : "null",
-            quote);
+    bool is_json = table->format != WT_TABLE_CSV;
+    if (!cell->has_value) {
+        if (is_json) fputs_unlocked("null", table->out);
+    } else if (cell->type == WT_STRING) {
+        return print_string(table, &table->columns[column], cell);
+    } else if (is_json && cell->type == WT_REAL && !isfinite(cell->value.real)) {
+        fprintf(table->out, "\"%s\"", wt_scalar_text(cell->type, cell->value).text);
+    } else {
+        fputs_unlocked(wt_scalar_text(cell->type, cell->value).text, table->out);
+    }
     return true;
 }
 
@@ -42,38 +76,22 @@ static bool print_json_row(const wt_table *table, const wt_cell *cells)
 {
     if (table->format == WT_TABLE_JSON) fputs(table->row_count ? ",\n  " : "\n  ", table->out);
     for (size_t i = 0; i < table->column_count; i++) {
-        fprintf(table->out, "%s%s: ", i ? ", " : "{", table->pending.items[i]);
-        if (!print_json_cell(table->out, &cells[i])) return false;
+        fputs_unlocked(i ? ", " : "{", table->out);
+        fputs_unlocked(table->pending.items[i], table->out);
+        fputs_unlocked(": ", table->out);
+        if (!print_cell(table, i, &cells[i])) return false;
     }
     fputs(table->format == WT_TABLE_JSON ? "}" : "}\n", table->out);
     return true;
 }
 
-static bool print_csv_cell(FILE *out, const wt_cell *cell)
-{
-    if (!cell->has_value) return true;
-    if (cell->type != WT_STRING) return fputs(wt_scalar_text(cell->type, cell->value).text, out), true;
-    char *text = wt_safe_text(cell->value.string);
-    if (!text) return false;
-    const char *quote = strpbrk(text, "\",;\t") ? "\"" : "";
-    char first = text[strspn(text, " \t")];
-    bool is_formula = !cell->is_trusted && first && strchr("=+-@", first);
-    fprintf(out, "%s%s", quote, is_formula ? "'" : "");
-    for (const char *next = text; *next; next++) {
-        if (*next == '"') fputc('"', out);
-        fputc(*next, out);
-    }
-    fputs(quote, out);
-    free(text);
-    return true;
-}
-
+/* Without cells, prints the names. */
 static bool print_csv_row(const wt_table *table, const wt_cell *cells)
 {
     for (size_t i = 0; i < table->column_count; i++) {
         wt_cell cell = cells ? cells[i] : wt_text_cell(table->names[i]);
-        if (!print_csv_cell(table->out, &cell)) return false;
-        fputc(i + 1 < table->column_count ? ',' : '\n', table->out);
+        if (!print_cell(table, i, &cell)) return false;
+        fputc_unlocked(i + 1 < table->column_count ? ',' : '\n', table->out);
     }
     return true;
 }
@@ -108,13 +126,13 @@ static void print_pending_rows(wt_table *table)
 {
     size_t columns = table->column_count;
     for (size_t i = 0; i < table->pending.count; i++)
-        table->widths[i % columns] =
-            WT_MAX(table->widths[i % columns], strnlen(table->pending.items[i], WIDEST_PADDING));
+        table->columns[i % columns].width =
+            WT_MAX(table->columns[i % columns].width, strnlen(table->pending.items[i], WIDEST_PADDING));
     for (size_t i = 0; i < table->pending.count; i++) {
         size_t column = i % columns;
         bool is_last = column + 1 == columns;
-        int width = (int)table->widths[column];
-        if (!table->is_numeric[column]) width = is_last ? 0 : -width;
+        int width = (int)table->columns[column].width;
+        if (!table->columns[column].is_numeric) width = is_last ? 0 : -width;
         fprintf(table->out, "%*s%s", width, table->pending.items[i], is_last ? "\n" : "  ");
     }
     drop_pending(table);
@@ -123,7 +141,7 @@ static void print_pending_rows(wt_table *table)
 static bool keep_text_row(wt_table *table, const wt_cell *cells)
 {
     for (size_t i = 0; i < table->column_count; i++) {
-        table->is_numeric[i] |= cells[i].has_value && cells[i].type != WT_STRING;
+        table->columns[i].is_numeric |= cells[i].has_value && cells[i].type != WT_STRING;
         if (!keep(table, cell_text(&cells[i]))) return false;
     }
     if (table->pending.count >= ALIGNED_ROWS * table->column_count) print_pending_rows(table);
@@ -132,11 +150,11 @@ static bool keep_text_row(wt_table *table, const wt_cell *cells)
 
 bool wt_table_begin(wt_table *table, wt_error *error)
 {
+    table->columns = calloc(table->column_count, sizeof *table->columns);
+    if (!table->columns) return wt_fail_memory(error);
     if (table->format == WT_TABLE_CSV) return print_csv_row(table, NULL) || wt_fail_memory(error);
     if (table->format == WT_TABLE_JSON) fputc('[', table->out);
-    table->widths = calloc(table->column_count, sizeof *table->widths);
-    table->is_numeric = calloc(table->column_count, sizeof *table->is_numeric);
-    bool ok = table->widths && table->is_numeric;
+    bool ok = true;
     for (size_t i = 0; ok && i < table->column_count; i++)
         ok = keep(table, table->format == WT_TABLE_TEXT ? wt_safe_text(table->names[i])
                                                         : json_quoted(table->names[i]));
@@ -159,6 +177,9 @@ void wt_table_end(wt_table *table)
     if (table->format == WT_TABLE_JSON) fputs(table->row_count ? "\n]" : "]", table->out);
     drop_pending(table);
     free(table->pending.items);
-    free(table->widths);
-    free(table->is_numeric);
+    for (size_t i = 0; table->columns && i < table->column_count; i++) {
+        free(table->columns[i].last_text);
+        free(table->columns[i].last_quoted);
+    }
+    free(table->columns);
 }

@@ -36,7 +36,7 @@ static inline wt_cell wt_lane_cell(wt_type type, const wt_lanes *value, unsigned
     return (wt_cell){.has_value = true, .type = type, .value = wt_lanes_get(value, lane)};
 }
 
-/* Set the first four, and leave the rest zero. */
+/* Set the first four, and leave the rest zero. No other thread may write to `out` meanwhile. */
 typedef struct {
     FILE *out;
     wt_table_format format;
@@ -45,8 +45,7 @@ typedef struct {
 
     uint64_t row_count;
     WT_ARRAY(char *) pending; /* text is aligned some rows at a time */
-    size_t *widths;
-    bool *is_numeric;
+    struct wt_table_column *columns;
 } wt_table;
 
 /* As JSON, the table is an array without a line end. */
@@ -55,8 +54,5 @@ bool wt_table_begin(wt_table *table, wt_error *error);
 bool wt_table_add(wt_table *table, const wt_cell *cells, wt_error *error);
 /* Writes what is pending and frees it; call it after a failure too. */
 void wt_table_end(wt_table *table);
-
-/* NULL is printed as null. False if memory ran out. */
-bool wt_print_json_string(FILE *out, const char *text);
 
 #endif

@@ -31,7 +31,7 @@ TEST(never_calls_a_near_miss_exact)
     assert_int_equal(json_array_size(launches), 3);
     assert_string_equal(json_string_value(json_object_get(first, "predicate")), "gid < 700");
     assert_true(json_is_false(json_object_get(first, "predicate_exact")));
-    assert_int_equal(json_integer_value(json_object_get(first, "adds")), 27);
+    assert_int_equal(json_integer_value(json_object_get(first, "predicate_adds")), 27);
     json_decref(answer);
 }
 

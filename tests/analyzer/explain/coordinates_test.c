@@ -35,6 +35,9 @@ TEST(rows_and_columns)
                    X " >= arg3 || " Y " >= arg4");
     assert_exactly(EXPLAIN({4, 64}, {256}, {1000}, .chosen = X " >= 992 && " X " < 1000"),
                    X " >= arg3 - 8 && " X " < arg3");
+    assert_exactly(EXPLAIN({7, 7}, {16, 16}, {100, 107},
+                           .chosen = "gid.x == 99 && gid.y < 107 || gid.x < 100 && gid.y == 106"),
+                   "(gid.x == arg3 - 1 && gid.y < arg4) || (gid.x < arg3 && gid.y == arg4 - 1)");
     assert_exactly(EXPLAIN({40}, {128}, {75, 68}, .chosen = "gid % 75 == 0"), "gid % arg3 == 0");
     assert_exactly(EXPLAIN({3}, {16, 16}, .chosen = "threadIdx.x > threadIdx.y"),
                    "threadIdx.x - threadIdx.y > 0");

@@ -63,6 +63,18 @@ static double sometimes_infinite(uint64_t gid)
     return noise(gid, 300) ? 1.5 : -INFINITY;
 }
 
+static double signed_score(uint64_t gid)
+{
+    return gid % 2 ? score(gid) : -score(gid);
+}
+
+TEST(a_magnitude)
+{
+    assert_exactly(
+        EXPLAIN({60}, {256}, .loads = {FLOATS(signed_score, .line = 5)}, .chosen = "abs(f32) > 88"),
+        "any(load && line == 5 && abs(f32) >= 90)");
+}
+
 TEST(a_value_past_an_argument)
 {
     assert_exactly(
@@ -134,6 +146,7 @@ TEST(what_the_faulty_load_read_is_no_cause)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_magnitude),
         cmocka_unit_test(a_value_past_an_argument),
         cmocka_unit_test(a_value_past_a_round_number),
         cmocka_unit_test(a_sentinel_is_not_blamed_on_an_argument_that_lies_below_it),

@@ -138,6 +138,7 @@ TEST(names_of_threads)
     expect("blockIdx.x == 1 && threadIdx.x == 3 && threadIdx.y == 2 && gid == 83 && tid == 35 && warp == 1 "
            "&& lane == 3",
            1);
+    expect("gid.x == 19 && gid.y == 2 && gid.z == 0 && gid == 83", 1);
     expect("exited && sm >= 0", THREADS);
     assert_int_equal(
         count_in(1, "!exited && all(false) && !any(true) && sum(size) == 0 && !(max(size) >= 0)"), 4);

@@ -44,7 +44,7 @@ static void put_name(writer *w, bool of_event)
                    "arg3.i16[2]", "arg3.f32[9]");
     } else if (!of_event || choice < 4) {
         PUT_ONE_OF(w, "blockIdx.x", "blockIdx.y", "blockIdx.z", "threadIdx.x", "threadIdx.y", "threadIdx.z",
-                   "bid", "tid", "gid", "warp", "lane", "sm", "exited");
+                   "bid", "tid", "gid", "gid.x", "gid.y", "gid.z", "warp", "lane", "sm", "exited");
     } else if (w->values != WT_VALUES_ALL || choice < 7) {
         PUT_ONE_OF(w, "size", "line", "pc", "(addr % 64)", "buffer", "offset", "epoch", "active");
     } else {
