@@ -155,7 +155,11 @@ static void dump_strings(FILE *out, const char *data, size_t size_bytes)
 
 void wt_dump_host_event(FILE *out, const wt_trace *trace, const wt_host_event *event)
 {
-    fprintf(out, "%.6fs %s", (double)event->time_ns / WT_SECOND_NS, wt_host_kind_name(event->kind));
+    if (event->time_ns)
+        fprintf(out, "%.6fs ", (double)event->time_ns / WT_SECOND_NS);
+    else
+        fprintf(out, "%-9s ", "-");
+    fputs(wt_host_kind_name(event->kind), out);
     if (event->kind == WT_HOST_LAUNCH)
         dump_call(out, &trace->launches[event->launch.number]);
     else

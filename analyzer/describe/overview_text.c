@@ -124,9 +124,10 @@ static void print_total(FILE *out, const wt_overview *overview)
 
 static const char *fitting_name(const wt_signature *kernel)
 {
-    if (strlen(kernel->name) <= LONGEST_KERNEL_NAME) return kernel->name;
-    return strlen(kernel->templated_name) <= LONGEST_KERNEL_NAME ? kernel->templated_name
-                                                                 : kernel->qualified_name;
+    const char *names[] = {kernel->name, kernel->templated_name, kernel->qualified_name};
+    for (size_t i = 0; i < WT_COUNT(names); i++)
+        if (strlen(names[i]) <= LONGEST_KERNEL_NAME) return names[i];
+    return kernel->short_name;
 }
 
 static void print_kernels(FILE *out, const wt_overview *overview, size_t limit)

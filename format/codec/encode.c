@@ -115,17 +115,24 @@ static uint64_t hash_bytes(const uint8_t *bytes, size_t size)
 /* False, with nothing written, if packing would not pay. */
 static bool put_packed_values(wt_encoding *e, const uint8_t *values, size_t size, unsigned element_bytes)
 {
-    if (!element_bytes || size <= PACKING_OVERHEAD_BYTES) return false;
+    size_t count = element_bytes ? size / element_bytes : 0;
+    if (!count || size <= PACKING_OVERHEAD_BYTES) return false;
     uint64_t numbers[WT_MAX_VALUE_ELEMENTS];
-    size_t count = size / element_bytes;
     wt_cursor in = wt_cursor_over(values, size);
     /* The usual size is spelt out, so that it compiles to plain loads. */
     for (size_t i = 0; i < count; i++)
         numbers[i] = element_bytes == sizeof(uint32_t) ? wt_take_fixed(&in, sizeof(uint32_t))
                                                        : wt_take_fixed(&in, element_bytes);
     wt_packing packing = wt_choose_packing(numbers, count);
+    /* Integers on both sides of 0 are close together once their sign is flipped. A decoder need not know: the
+     * sum that it makes wraps at the element's size. */
+    uint64_t sign = UINT64_C(1) << (8 * element_bytes - 1);
+    if (packing.width + packing.shift < 8 * element_bytes) sign = 0;
+    for (size_t i = 0; sign && i < count; i++)
+        numbers[i] ^= sign;
+    if (sign) packing = wt_choose_packing(numbers, count);
     if (count * packing.width / 8 + PACKING_OVERHEAD_BYTES >= size) return false;
-    wt_put_varint(&e->streams[WT_CODEC_LANES], packing.lowest);
+    wt_put_varint(&e->streams[WT_CODEC_LANES], packing.lowest ^ sign);
     wt_pack(&e->streams[WT_CODEC_LANES], &e->plain, packing, numbers, count);
     return true;
 }

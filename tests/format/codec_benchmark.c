@@ -1,5 +1,6 @@
 /* Prints the codec's size and speed on one core: for made-up kernels, or for the traces that are named. */
 #include <stdio.h>
+#include <time.h>
 
 #include "base/system.h"
 #include "tests/format/fixtures.h"
@@ -11,6 +12,13 @@ typedef struct {
     uint64_t records, bytes, write_ns, read_ns;
 } totals;
 
+static uint64_t processor_ns(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
+    return (uint64_t)now.tv_sec * WT_SECOND_NS + (uint64_t)now.tv_nsec;
+}
+
 /* Adds the best of a few rounds, each through a file with zlib and all checks. */
 static void measure(const wt_batch *batch, totals *sum)
 {
@@ -19,18 +27,18 @@ static void measure(const wt_batch *batch, totals *sum)
     const char *path;
     wt_writer *writer = open_test_writer(&path);
     for (unsigned round = 0; round < ROUNDS; round++) {
-        uint64_t start_ns = wt_now_ns();
+        uint64_t start_ns = processor_ns();
         write_batch(writer, batch);
-        uint64_t took_ns = wt_now_ns() - start_ns;
+        uint64_t took_ns = processor_ns() - start_ns;
         write_ns = WT_MIN(write_ns, took_ns);
     }
     close_test_writer(writer);
     wt_reader *reader = open_test_reader(path);
     wt_decoder *decoder = wt_decoder_new();
     for (unsigned round = 0; round < ROUNDS; round++) {
-        uint64_t start_ns = wt_now_ns();
+        uint64_t start_ns = processor_ns();
         assert_true(wt_reader_decode(reader, decoder, round, &decoded, NULL));
-        uint64_t took_ns = wt_now_ns() - start_ns;
+        uint64_t took_ns = processor_ns() - start_ns;
         read_ns = WT_MIN(read_ns, took_ns);
     }
     sum->records += batch->events.count;

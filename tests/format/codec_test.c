@@ -84,6 +84,21 @@ TEST(equal_values_are_stored_once)
     assert_in_range(round_trip().file_bytes, 1, batch.events.count / 16);
 }
 
+TEST(small_integers_of_both_signs_are_packed)
+{
+    make_kernel_batch(&batch, SAXPY, 1);
+    uint64_t seed = 0;
+    for (size_t i = 0; i < batch.events.count; i += 100) {
+        wt_event *load = &batch.events.items[i + 1];
+        load->values = (uint32_t)batch.values.count;
+        assert_true(wt_array_reserve(&batch.values, WT_WARP_LANES * sizeof(int32_t)));
+        for (unsigned lane = 0; lane < WT_WARP_LANES; lane++, batch.values.count += sizeof(int32_t))
+            memcpy(batch.values.items + batch.values.count, &(int32_t){(int8_t)next_random(&seed)},
+                   sizeof(int32_t));
+    }
+    assert_in_range(round_trip().file_bytes, batch.values.count / 4, batch.values.count / 3);
+}
+
 TEST(the_global_bounds_of_one_row_are_exact)
 {
     make_kernel_batch(&batch, SAXPY, 1);
@@ -105,6 +120,7 @@ int main(void)
         cmocka_unit_test(random_addresses_take_little_more_than_their_bits),
         cmocka_unit_test(a_list_that_only_moves_is_stored_once),
         cmocka_unit_test(equal_values_are_stored_once),
+        cmocka_unit_test(small_integers_of_both_signs_are_packed),
         cmocka_unit_test(the_global_bounds_of_one_row_are_exact),
     };
     return cmocka_run_group_tests_name("format.codec", tests, NULL, NULL);
