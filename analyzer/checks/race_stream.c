@@ -142,8 +142,10 @@ static void describe_pair(const wt_trace *trace, const conflict *it, wt_finding 
 /* "launch 0 (fill) may still be using it" */
 static wt_label partner_clause(const wt_trace *trace, const conflict *it)
 {
+    bool is_earlier =
+        it->partner < it->subject || (it->subject->node && it->partner->replay == it->subject->replay);
     const char *doing = it->partner->kind == WT_HOST_FREE ? "may already have released"
-                        : it->partner < it->subject       ? "may still be using"
+                        : is_earlier                      ? "may still be using"
                                                           : "may already be using";
     return wt_phrase("%s %s it", label_of(trace, it->partner).text, doing);
 }
@@ -212,6 +214,16 @@ static bool do_the_same(const wt_host_event *a, const wt_host_event *b)
            (a->memset.value == 0 || a->memset.element_bytes == b->memset.element_bytes);
 }
 
+/* Whether the finding is about the one that comes first in the trace. The driver lists a graph's branches in
+ * any order, so there the later one is the one that was added later. */
+static bool is_subject(const wt_host_event *earlier, const wt_host_event *later)
+{
+    if (later->kind == WT_HOST_FREE || earlier->kind == WT_HOST_FREE) return later->kind == WT_HOST_FREE;
+    if ((earlier->kind == WT_HOST_LAUNCH) != (later->kind == WT_HOST_LAUNCH))
+        return earlier->kind == WT_HOST_LAUNCH;
+    return earlier->replay == later->replay && earlier->node > later->node;
+}
+
 static bool examine(check_state *check, const wt_overlap *overlap, wt_error *error)
 {
     const wt_host_event *earlier = check->order.operations.items[overlap->earlier].event;
@@ -225,8 +237,7 @@ static bool examine(check_state *check, const wt_overlap *overlap, wt_error *err
     wt_span lowest = wt_bytes_first(&contested, WT_ALL_ADDRESSES);
     wt_bytes_free(&contested);
     if (!ok || wt_span_is_empty(lowest)) return ok || wt_fail_memory(error);
-    bool is_about_earlier =
-        later->kind == WT_HOST_FREE || (earlier->kind == WT_HOST_LAUNCH && later->kind != WT_HOST_LAUNCH);
+    bool is_about_earlier = is_subject(earlier, later);
     check->current = (conflict){is_about_earlier ? earlier : later, is_about_earlier ? later : earlier,
                                 overlap->buffer, .address = lowest.start};
     return is_about_earlier ? report(check, first, second, error) : report(check, second, first, error);

@@ -30,7 +30,7 @@ typedef struct {
     uint64_t address; /* of an access: as in wt_event, but a shared one is in WT_CLUSTER space */
     uint64_t time_ns; /* 0, or when it was recorded */
     const wt_origin *origin;
-    uint32_t mask, list, values;
+    uint32_t mask, list, values; /* of a guessed arrival, `list` links to the one before */
     int32_t lane_stride, row_stride;
     uint32_t agent, tick; /* who did it, and when by that agent's count */
     uint8_t row_shift, warp;

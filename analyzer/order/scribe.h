@@ -12,6 +12,7 @@ typedef struct wt_scribe wt_scribe;
 /* Where a warp may arrive at barriers without an event. */
 typedef struct {
     uint32_t offset, barriers; /* a bit for each */
+    uint32_t sure_from; /* from this offset on, control can't help getting there; else above `offset` */
 } wt_unseen_arrival;
 
 /* What the scribes of one strand have in common. The caller sets the first group of fields. */
@@ -39,16 +40,21 @@ bool wt_launch_may_fence(const wt_trace *trace, const wt_launch *launch);
 typedef struct {
     uint32_t waiting[WT_BLOCK_WARPS];
     uint32_t arrived, expected;
+    /* While the same warps wait in every round, a warp's Nth unseen arrival is not before the Nth round. */
+    uint32_t rounds, first_waiters, sure_arrivals[WT_BLOCK_WARPS], most_arrivals;
+    bool is_irregular;
 } wt_open_barrier;
 
 typedef struct {
     uint32_t exited, at_barrier;
     uint32_t at_syncwarp, syncwarp_lanes; /* those that wait, and those that they wait for */
     uint32_t observing, fence_due;
-    uint32_t cluster_phase;   /* a bit for each lane, which flips at each cluster barrier */
-    uint32_t guessed_arrival; /* 1 + the index of a WT_STEP_MAY_ARRIVE that its next event will settle */
+    uint32_t cluster_phase; /* a bit for each lane, which flips at each cluster barrier */
+    uint32_t
+        guessed_arrival; /* 1 + the index of the last WT_STEP_MAY_ARRIVE that its next event will settle */
     uint8_t fence_scope;
     const wt_origin *last;
+    uint32_t last_lanes;
     struct wt_warp_reads *reads;
     struct wt_warp_copies *copies;
 } wt_scribe_warp;

@@ -4,7 +4,12 @@
 
 #include "analyzer/order/scribe.h"
 
-typedef enum { WT_OBJECT_BARRIER = 1, WT_OBJECT_MBARRIER, WT_OBJECT_CLUSTER } wt_object_kind;
+typedef enum {
+    WT_OBJECT_BARRIER = 1,
+    WT_OBJECT_EARLY_ARRIVALS,
+    WT_OBJECT_MBARRIER,
+    WT_OBJECT_CLUSTER
+} wt_object_kind;
 
 static inline uint64_t wt_object_name(wt_object_kind kind, uint64_t owner, uint64_t number)
 {
