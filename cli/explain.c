@@ -19,8 +19,14 @@ typedef struct {
     json_t *answers;
 } explaining;
 
-static void print_verdict(const wt_trace *trace, uint64_t count, const wt_finding_explanation *explanation)
+static void print_verdict(const wt_trace *trace, const wt_launch *launch, uint64_t count,
+                          const wt_finding_explanation *explanation)
 {
+    if (count == launch->thread_count) {
+        puts("  that is every thread, so the cause lies in what they share: the code, the arguments or the "
+             "data");
+        return;
+    }
     if (!explanation->predicate) {
         puts("  nothing that was tried tells these threads from the others");
         return;
@@ -41,7 +47,7 @@ static bool print_text(const wt_trace *trace, const wt_launch *launch, const wt_
                        const wt_finding_explanation *explanation)
 {
     wt_print_launch_title(stdout, launch, wt_threads_count(threads));
-    print_verdict(trace, wt_threads_count(threads), explanation);
+    print_verdict(trace, launch, wt_threads_count(threads), explanation);
     wt_range_printer printer = {stdout, "    ", RANGE_LINES, 0};
     if (!wt_print_thread_ranges(&printer, launch, threads)) return false;
     if (printer.lines > RANGE_LINES)

@@ -5,7 +5,14 @@
 #include "analyzer/explain/sample.h"
 #include "analyzer/explain/splits.h"
 
-enum { CHOSEN_ROWS = 384, OTHER_ROWS = 640, EDGE_ROWS = 192, WRONG_ROWS = 64, MOST_ROUNDS = 10 };
+enum {
+    CHOSEN_ROWS = 384,
+    OTHER_ROWS = 640,
+    EDGE_ROWS = 192,
+    WRONG_ROWS = 64,
+    MOST_ROUNDS = 10,
+    INEXACT_ROUNDS = 3
+};
 
 typedef struct {
     const wt_feature_table *table;
@@ -69,31 +76,43 @@ static void pick_extremes(picker *p, const double *values, double sign)
     pick(p, beyond, 1);
 }
 
-/* Lists the rows that the formula gets wrong, and says whether an example is among them. */
-static size_t list_wrong(picker *p, const wt_formula *formula, bool *has_example)
+typedef struct {
+    size_t count;     /* of the rows, which are listed */
+    bool has_example; /* so the search has found nothing exact, and more examples won't help with that */
+    double misfit;
+} mistakes;
+
+static mistakes list_mistakes(picker *p, const wt_formula *formula)
 {
-    size_t listed = 0;
+    mistakes found = {0};
+    double chosen = 0, misses = 0;
     for (uint32_t row = 0; row < p->table->row_count; row++) {
-        if (wt_formula_holds(formula, row) == p->table->is_chosen[row]) continue;
-        p->rows[listed++] = row;
-        *has_example |= p->is_example[row];
+        bool is_chosen = p->table->is_chosen[row];
+        chosen += is_chosen;
+        if (wt_formula_holds(formula, row) == is_chosen) continue;
+        p->rows[found.count++] = row;
+        found.has_example |= p->is_example[row];
+        misses += is_chosen;
     }
-    return listed;
+    found.misfit = wt_misfit(chosen, misses, (double)found.count - misses);
+    return found;
 }
 
 static bool fit(picker *p, const wt_symbols *symbols, wt_formula *best, bool *is_exact)
 {
-    size_t fewest_wrong = SIZE_MAX;
-    bool gave_up = false;
-    for (unsigned round = 0; round < MOST_ROUNDS && fewest_wrong > 0 && !gave_up; round++) {
+    double least_cost = INFINITY;
+    for (unsigned round = 0, inexact = 0; round < MOST_ROUNDS && least_cost > 0 && inexact < INEXACT_ROUNDS;
+         round++) {
         wt_formula formula;
         if (!wt_learn(p->table, symbols, p->examples, p->count, &formula)) return false;
-        size_t wrong = list_wrong(p, &formula, &gave_up);
-        if (wrong < fewest_wrong) *best = formula;
-        fewest_wrong = WT_MIN(wrong, fewest_wrong);
-        pick_listed(p, wrong, WRONG_ROWS, 1);
+        mistakes wrong = list_mistakes(p, &formula);
+        double cost = wrong.count ? wt_formula_cost(&formula) + WT_MISFIT_COST * wrong.misfit : 0;
+        if (cost < least_cost) *best = formula;
+        least_cost = fmin(cost, least_cost);
+        inexact += wrong.has_example;
+        pick_listed(p, wrong.count, WRONG_ROWS, ceil((double)wrong.count / WRONG_ROWS));
     }
-    *is_exact = fewest_wrong == 0;
+    *is_exact = least_cost == 0;
     return true;
 }
 

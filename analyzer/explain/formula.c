@@ -9,6 +9,8 @@
 
 #include "analyzer/model/words.h"
 
+static const double range_discount = 2;
+
 bool wt_formula_holds(const wt_formula *formula, size_t row)
 {
     bool holds = true;
@@ -33,8 +35,12 @@ size_t wt_alternative_end(const wt_formula *formula, size_t first)
 double wt_formula_cost(const wt_formula *formula)
 {
     double cost = 0;
-    for (size_t i = 0; i < formula->count; i++)
-        cost += formula->atoms[i].cost + (i > 0 ? WT_JOINING_COST : 0) + formula->atoms[i].starts_alternative;
+    for (size_t i = 0; i < formula->count; i++) {
+        const wt_atom *atom = &formula->atoms[i];
+        cost += atom->cost + (i > 0 ? WT_JOINING_COST : 0) + atom->starts_alternative;
+        /* The second end of a range is less of a new idea than a second feature. */
+        if (i > 0 && !atom->starts_alternative && atom->feature == atom[-1].feature) cost -= range_discount;
+    }
     return cost;
 }
 

@@ -9,6 +9,8 @@ enum { WT_MAX_ATOMS = 6, WT_MAX_CONJUNCTS = 4, WT_MAX_ALTERNATIVES = 3 };
 
 /* Of each comparison after the first. */
 enum { WT_JOINING_COST = 4 };
+/* Of a misfit of 1. An inexact formula takes on a comparison only if that mends a few percent. */
+enum { WT_MISFIT_COST = 250 };
 
 typedef enum { WT_AT_LEAST, WT_ABOVE, WT_BELOW, WT_AT_MOST, WT_EQUAL_TO, WT_OTHER_THAN } wt_relation;
 

@@ -9,9 +9,7 @@
 
 enum { BEAM_WIDTH = 5, FIRST_ALTERNATIVES = 3 };
 
-static const double cheapest_atom = 3 + WT_JOINING_COST;
-/* An inexact formula takes on a comparison only if that mends a few percent of its misfit. */
-static const double misfit_cost = 250;
+static const double cheapest_atom = 2 + WT_JOINING_COST;
 
 /* A formula whose last alternative is being grown, and the examples of that which no earlier alternative has.
  */
@@ -76,7 +74,7 @@ static void judge(learner *l, const wt_formula *formula, double cost, double mis
     if (misses == 0 && extra == 0) {
         l->exact = *formula;
         l->exact_cost = cost;
-    } else if ((cost += misfit_cost * wt_misfit(l->chosen, misses, extra)) < l->inexact_cost) {
+    } else if ((cost += WT_MISFIT_COST * wt_misfit(l->chosen, misses, extra)) < l->inexact_cost) {
         l->inexact = *formula;
         l->inexact_cost = cost;
     }

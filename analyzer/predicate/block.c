@@ -9,10 +9,30 @@ struct wt_block {
     unsigned pass;
     bool is_wanted;
     wt_map notes;
+    size_t size_bytes;
+    atomic_size_t *bytes_in_use;
     wt_warp_state warps[];
 };
 
-wt_block *wt_block_new(const wt_program *program, uint64_t number)
+static wt_block *allocate(size_t size_bytes, atomic_size_t *bytes_in_use, wt_error *error)
+{
+    if (*bytes_in_use + size_bytes > WT_SEARCH_MAX_STATE_BYTES) {
+        wt_error_set(
+            error,
+            "this needs more than %s for the threads of one launch; narrow it, as with `bid < 1000 && ...`",
+            wt_byte_size(WT_SEARCH_MAX_STATE_BYTES).text);
+        return NULL;
+    }
+    wt_block *block = calloc(1, size_bytes);
+    if (!block) return wt_error_set(error, "out of memory"), NULL;
+    block->size_bytes = size_bytes;
+    block->bytes_in_use = bytes_in_use;
+    *bytes_in_use += size_bytes;
+    return block;
+}
+
+wt_block *wt_block_new(const wt_program *program, uint64_t number, atomic_size_t *bytes_in_use,
+                       wt_error *error)
 {
     unsigned warps = program->launch->block_warps;
     uint32_t wanted[WT_BLOCK_WARPS], any_wanted = 0;
@@ -21,11 +41,12 @@ wt_block *wt_block_new(const wt_program *program, uint64_t number)
         wanted[warp] = wt_test(&at, program->guard, wt_launch_lanes(program->launch, warp));
         any_wanted |= wanted[warp];
     }
-    if (!any_wanted) return calloc(1, sizeof(wt_block));
+    if (!any_wanted) return allocate(sizeof(wt_block), bytes_in_use, error);
 
     size_t epochs = wt_program_names(program, WT_FIELD_EPOCH) ? WT_WARP_LANES : 0;
     size_t words = epochs + program->lanes_per_warp + (program->aggregates.count + 1) / 2;
-    wt_block *block = calloc(1, sizeof *block + warps * (sizeof(wt_warp_state) + words * sizeof(uint64_t)));
+    wt_block *block = allocate(sizeof *block + warps * (sizeof(wt_warp_state) + words * sizeof(uint64_t)),
+                               bytes_in_use, error);
     if (!block) return NULL;
     block->number = number;
     block->is_wanted = true;
@@ -44,6 +65,7 @@ wt_block *wt_block_new(const wt_program *program, uint64_t number)
 void wt_block_free(wt_block *block)
 {
     if (!block) return;
+    *block->bytes_in_use -= block->size_bytes;
     wt_map_free(&block->notes);
     free(block);
 }

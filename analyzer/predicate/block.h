@@ -2,6 +2,8 @@
 #ifndef WT_ANALYZER_PREDICATE_BLOCK_H
 #define WT_ANALYZER_PREDICATE_BLOCK_H
 
+#include <stdatomic.h>
+
 #include "analyzer/predicate/evaluate.h"
 
 typedef struct wt_block wt_block;
@@ -21,8 +23,10 @@ static inline bool wt_pass_is_last(const wt_pass *pass)
     return pass->pass + 1 == pass->at.program->passes;
 }
 
-/* NULL if memory ran out. */
-wt_block *wt_block_new(const wt_program *program, uint64_t number);
+/* `bytes_in_use` counts all blocks of a search while they live. NULL if memory ran out, or that passes
+ * WT_SEARCH_MAX_STATE_BYTES. */
+wt_block *wt_block_new(const wt_program *program, uint64_t number, atomic_size_t *bytes_in_use,
+                       wt_error *error);
 void wt_block_free(wt_block *block);
 
 /* Takes in the block's next events. In the last pass of a search by event, the consumer gets the matches. */

@@ -23,6 +23,7 @@ typedef struct {
     const wt_search *search;
     const wt_consumer *consumer;
     wt_opcodes opcodes;
+    atomic_size_t state_bytes;
     launch_search *launches; /* the group */
     uint64_t first_launch;
     size_t launch_count;
@@ -79,17 +80,17 @@ static wt_pass begin_pass(searcher *s, strand_state *strand, const wt_launch *la
     };
 }
 
-static bool read_run(launch_search *here, strand_state *strand, wt_pass *pass, const wt_run *run,
-                     wt_error *error)
+static bool read_run(searcher *s, strand_state *strand, wt_pass *pass, const wt_run *run, wt_error *error)
 {
+    launch_search *here = search_of(s, pass->at.program->launch);
     uint64_t *slot = wt_map_insert(&strand->blocks, run->block);
     if (!slot) return wt_fail_memory(error);
     /* The strand takes a kept block over, and hands it back when it is merged. */
     uint64_t *kept = *slot ? NULL : wt_map_find(&here->kept, run->block);
     if (kept) *slot = __atomic_exchange_n(kept, 0, __ATOMIC_RELAXED);
-    if (!*slot) *slot = (uintptr_t)wt_block_new(&here->program, run->block);
+    if (!*slot) *slot = (uintptr_t)wt_block_new(&here->program, run->block, &s->state_bytes, error);
     wt_block *block = as_block(*slot);
-    if (!block) return wt_fail_memory(error);
+    if (!block) return false;
 
     if (!wt_block_read(block, pass, run, error)) return false;
     if (!run->ends_block || !wt_pass_is_last(pass)) return true;
@@ -111,7 +112,7 @@ static bool visit(void *context, void *state, const wt_view *view, wt_error *err
     wt_pass pass = begin_pass(context, strand, view->launch);
     pass.at.view = view;
     for (size_t i = 0; i < view->batch->runs.count; i++)
-        if (!read_run(here, strand, &pass, &view->batch->runs.items[i], error)) return false;
+        if (!read_run(context, strand, &pass, &view->batch->runs.items[i], error)) return false;
     return true;
 }
 

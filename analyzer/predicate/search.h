@@ -10,6 +10,9 @@
 #include "analyzer/predicate/predicate.h"
 #include "analyzer/predicate/value.h"
 
+/* What a search may remember about threads at one time. */
+#define WT_SEARCH_MAX_STATE_BYTES ((size_t)2 << 30)
+
 typedef struct wt_match wt_match;
 
 typedef struct {

@@ -51,7 +51,9 @@ void wt_print_threads_row(wt_printer *self, const wt_launch *launch, const wt_th
 {
     if (threads->count == 0) return;
     wt_start_row(self, "threads");
-    if (why->predicate) {
+    if (why->predicate && wt_threads_count(threads) == launch->thread_count) {
+        wt_say(self, NULL, "all of them; ");
+    } else if (why->predicate) {
         wt_say(self, NULL, "%s those with  ", why->misses || why->extra ? "roughly" : "exactly");
         wt_say(self, WT_BOLD, "%s", why->predicate);
         if (why->values) wt_say(self, NULL, "  (%s)", why->values);

@@ -14,6 +14,7 @@ TEST(explains_each_launch_up_to_a_limit)
                         "    block 9, threads 48-127\n"
                         "\n"
                         "threads match in 1 more launch; choose with --launch, or raise --limit\n");
+    assert_contains(run_warptrace("explain", SAMPLE_TRACE(), "barrier").out, "that is every thread");
     assert_string_equal(run_warptrace("explain", SAMPLE_TRACE(), "shared").out, "no thread matches\n");
 }
 

@@ -125,6 +125,26 @@ TEST(events_come_in_one_order_however_the_trace_is_laid_out)
     assert_memory_equal(all, some, strlen(some));
 }
 
+TEST(many_launches_keep_their_order)
+{
+    enum { LAUNCHES = 2500 };
+    trace_builder *t = trace_begin();
+    uint32_t f = trace_function(t, "k()");
+    wt_site barrier = trace_site(t, f, .kind = WT_BARRIER);
+    const char *path, *expected = "launch,threads\n";
+    for (int launch = 0; launch < LAUNCHES; launch++) {
+        trace_launch(t, f);
+        if (launch % 300 == 0) trace_block_event(t, barrier, 0);
+        if (launch % 300 == 0) expected = format_text("%s%d,32\n", expected, launch);
+    }
+    path = trace_end(t);
+    /* This takes two passes in odd launches, and one in the others. */
+    const char *predicate = "launch % 2 && any(pc < max(pc)) || any(barrier)";
+    assert_string_equal(
+        output_of(run_warptrace("query", path, predicate, "--group-by", "launch", "--format", "csv")),
+        expected);
+}
+
 TEST(groups_count_threads_and_events)
 {
     assert_string_equal(QUERY("true", "--group-by", "launch, event", "--launch", "0-1"),
@@ -204,6 +224,7 @@ int main(void)
         cmocka_unit_test(programs_get_runs_of_gids),
         cmocka_unit_test(lists_events),
         cmocka_unit_test(events_come_in_one_order_however_the_trace_is_laid_out),
+        cmocka_unit_test(many_launches_keep_their_order),
         cmocka_unit_test(groups_count_threads_and_events),
         cmocka_unit_test(a_traces_text_stays_text),
         cmocka_unit_test(refuses_what_the_trace_cannot_answer),

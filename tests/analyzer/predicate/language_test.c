@@ -2,7 +2,7 @@
 #include <inttypes.h>
 #include <math.h>
 
-#include "analyzer/predicate/program.h"
+#include "analyzer/predicate/block.h"
 #include "tests/support/builder.h"
 #include "tests/support/run.h"
 #include "tests/support/test.h"
@@ -242,6 +242,30 @@ TEST(reads_only_what_can_matter)
     assert_int_equal(chunks_read("shared || kernel == 'idle' || arg7 || tid > 48", 1), 0);
 }
 
+TEST(state_is_counted_and_limited)
+{
+    wt_program program = {0};
+    wt_error error;
+    assert_true(wt_program_bind(&program, &(wt_search){.trace = trace}, trace->launches, &error));
+    atomic_size_t in_use = 0;
+    wt_block *block = wt_block_new(&program, 0, &in_use, &error);
+    assert_true(block && in_use > 0);
+    wt_block_free(block);
+    assert_int_equal(in_use, 0);
+    in_use = WT_SEARCH_MAX_STATE_BYTES;
+    assert_null(wt_block_new(&program, 0, &in_use, &error));
+    assert_contains(error.message, "more than 2.0 GiB");
+    wt_program_free(&program);
+}
+
+TEST(the_deepest_predicate_is_evaluated)
+{
+    const char *sum = "gid";
+    for (int i = 1; i < WT_PREDICATE_MAX_DEPTH; i++)
+        sum = format_text("%s+1", sum);
+    expect(format_text("%s == %d", sum, WT_PREDICATE_MAX_DEPTH), 1);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -255,6 +279,8 @@ int main(void)
         cmocka_unit_test(aggregates),
         cmocka_unit_test(values_are_read_by_their_type),
         cmocka_unit_test(reads_only_what_can_matter),
+        cmocka_unit_test(state_is_counted_and_limited),
+        cmocka_unit_test(the_deepest_predicate_is_evaluated),
     };
     return cmocka_run_group_tests(tests, set_up, tear_down);
 }
