@@ -29,7 +29,7 @@ enum {
     WT_CELL_WORDS = 4,
     WT_MAX_RINGS = 256,
     WT_MIN_RING_WORDS = 512, /* holds the longest record */
-    WT_RING_GROUP = 32,      /* so many consecutive blocks go to consecutive rings, and to one thread */
+    WT_RING_GROUP = 16,      /* so many consecutive blocks go to consecutive rings, and to one thread */
     WT_LAUNCH_TAGS = 1 << 16,
     WT_PAGE_SHIFT = 21,
     WT_MAPPED_PAGES = 1 << 26,

@@ -22,7 +22,7 @@ enum {
     WT_PROTOCOL_VERSION = 1,
     WT_COLLECTOR_FD = 3, /* where a collector started by the injector finds its socket */
     WT_MAX_MESSAGE_BYTES = 1 << 30,
-    WT_MAX_STACK_FRAMES = 64,
+    WT_MAX_STACK_FRAMES = 128,
 };
 
 typedef enum {

@@ -54,6 +54,7 @@ add_library(wt_warp MODULE
     warp/contexts.c
     warp/engine.c
     warp/errors.c
+    warp/graph_copy.c
     warp/graphs.c
     warp/launches.c
     warp/memory.c

@@ -5,7 +5,7 @@
 #include "base/map.h"
 
 /* Limits on what is held, in wt_pile_bytes. Two of the first fit in a batch, whatever they are made of. */
-enum { CHUNK_BYTES = 4 << 20, HELD_BYTES = 64 << 20, SPARE_BLOCK_BYTES = 1 << 20 };
+enum { CHUNK_BYTES = 2 << 20, HELD_BYTES = 64 << 20, SPARE_BLOCK_BYTES = 1 << 20 };
 
 typedef struct {
     wt_site site;

@@ -10,7 +10,7 @@ static void empty(wt_pile *block)
     block->entries.count = block->addresses.count = block->values.count = block->segment_starts.count = 0;
     block->first_poll = block->last_ordered_warp = 0;
     block->lowest_barrier = UINT32_MAX;
-    for (unsigned i = 0; i < WT_BLOCK_WARPS; i++)
+    for (unsigned i = 0; i < block->warp_count; i++)
         block->warps[i].latest = WT_NONE;
 }
 
@@ -19,7 +19,8 @@ void wt_pile_start(wt_pile *block, uint64_t id, uint32_t threads)
     block->id = id;
     block->threads_left = threads;
     block->was_drained = block->keeps_order = false;
-    memset(block->warps, 0, (threads + WT_WARP_LANES - 1) / WT_WARP_LANES * sizeof *block->warps);
+    block->warp_count = (threads + WT_WARP_LANES - 1) / WT_WARP_LANES;
+    memset(block->warps, 0, block->warp_count * sizeof *block->warps);
     empty(block);
 }
 
@@ -31,12 +32,6 @@ void wt_pile_free(wt_pile *block)
     free(block->values.items);
     free(block->segment_starts.items);
     free(block);
-}
-
-size_t wt_pile_bytes(const wt_pile *block)
-{
-    return block->entries.count * sizeof(wt_pile_entry) + block->addresses.count * sizeof(uint64_t) +
-           block->values.count;
 }
 
 bool wt_pile_advances(wt_pile *block, const wt_record *record)
@@ -104,6 +99,7 @@ static bool append(wt_pile *block, const wt_event *event)
     wt_pile_warp *warp = &block->warps[event->warp];
     if (!wt_array_reserve(&block->entries, 1)) return false;
     wt_pile_entry *entry = &block->entries.items[block->entries.count];
+    __builtin_prefetch(entry + 4, 1);
     entry->event = *event;
     entry->earlier = warp->latest;
     warp->latest = (uint32_t)block->entries.count++;
@@ -199,12 +195,13 @@ static void copy_event(const wt_event *from, wt_event *to, const wt_batch *batch
     if (to->values != WT_NONE) to->values += (uint32_t)batch->values.count;
 }
 
-static void copy_by_warp(const wt_pile_entry *first, const wt_pile_entry *end, wt_batch *batch)
+static void copy_by_warp(const wt_pile_entry *first, const wt_pile_entry *end, unsigned warp_count,
+                         wt_batch *batch)
 {
     uint32_t places[WT_BLOCK_WARPS] = {0};
     for (const wt_pile_entry *entry = first; entry < end; entry++)
         places[entry->event.warp]++;
-    for (unsigned warp = 0; warp < WT_BLOCK_WARPS; warp++) {
+    for (unsigned warp = 0; warp < warp_count; warp++) {
         uint32_t count = places[warp];
         places[warp] = (uint32_t)batch->events.count;
         batch->events.count += count;
@@ -224,7 +221,7 @@ static void copy_events(const wt_pile *block, wt_batch *batch)
     }
     for (size_t i = 0, start = 0; i <= block->segment_starts.count; i++) {
         size_t end = i < block->segment_starts.count ? block->segment_starts.items[i] : block->entries.count;
-        copy_by_warp(entries + start, entries + end, batch);
+        copy_by_warp(entries + start, entries + end, block->warp_count, batch);
         start = end;
     }
 }

@@ -26,7 +26,7 @@ typedef struct {
 /* Starts zeroed, and can be reused. */
 typedef struct {
     uint64_t id;
-    uint32_t threads_left;
+    uint32_t threads_left, warp_count;
     bool was_drained; /* some of its events are in a chunk already */
     bool keeps_order; /* it synchronises in ways that only the recorded order shows */
     WT_ARRAY(wt_pile_entry) entries;
@@ -50,7 +50,11 @@ bool wt_pile_advances(wt_pile *block, const wt_record *record);
  * wt_event says so. False if memory ran out. */
 bool wt_pile_add(wt_pile *block, const wt_record *record, bool may_synchronise);
 
-size_t wt_pile_bytes(const wt_pile *block);
+static inline size_t wt_pile_bytes(const wt_pile *block)
+{
+    return block->entries.count * sizeof(wt_pile_entry) + block->addresses.count * sizeof(uint64_t) +
+           block->values.count;
+}
 
 /* Moves the events into a new run of the batch, with their sites as they are. False if memory ran out. */
 bool wt_pile_drain(wt_pile *block, wt_batch *batch);

@@ -2,13 +2,15 @@
 
 #include <string.h>
 
+enum { LOOK_AHEAD_WORDS = 64 };
+
 static uint64_t word_at(const wt_ring *ring, uint32_t index)
 {
     return __atomic_load_n(&ring->words[(ring->tail + index) & (ring->capacity - 1)], __ATOMIC_ACQUIRE);
 }
 
 /* The words are read in order, so each pair's tag is seen before its other word. */
-static bool read_cell(const wt_ring *ring, uint32_t index, uint64_t tag, uint64_t *words)
+static inline bool read_cell(const wt_ring *ring, uint32_t index, uint64_t tag, uint64_t *words)
 {
     for (uint32_t i = 0; i < WT_CELL_WORDS; i++) {
         words[i] = word_at(ring, index + i);
@@ -111,6 +113,7 @@ bool wt_ring_peek(const wt_ring *ring, wt_record *record)
     wt_record_header header;
     wt_record_extra extra;
     if (!read_cell(ring, 0, WT_TAG_HEADER, header.words)) return false;
+    __builtin_prefetch(&ring->words[(ring->tail + LOOK_AHEAD_WORDS) & (ring->capacity - 1)], 1);
     if (header.has_extra && !read_cell(ring, WT_CELL_WORDS, WT_TAG_PAYLOAD, extra.words)) return false;
     wt_record_fields fields = unpack(&header, &extra);
     record->launch_key = header.launch_key;

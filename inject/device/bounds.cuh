@@ -4,8 +4,21 @@
 
 #include "inject/device/ring.cuh"
 
-/* A thread's stack grows down from a little below the end of its local window. */
-constexpr uint32_t LOCAL_WINDOW_BYTES = 1 << 24, ABOVE_STACK_BYTES = 4096;
+constexpr uint32_t LOCAL_WINDOW_BYTES = 1 << 24, MAX_STACK_BYTES = 1 << 20;
+
+/* A thread's stack grows down from here; 0 if unknown. Kernels take it from their constant bank, which a
+ * patch can only find by way of the arguments in it. */
+WT_INLINE uint32_t stack_top()
+{
+    const int from_arguments = __CUDA_ARCH__ >= 1000  ? 0x37c - 0x380
+                               : __CUDA_ARCH__ >= 900 ? 0x28 - 0x210
+                                                      : 0x28 - 0x160;
+    uint64_t arguments;
+    asm("cvta.param.u64 %0, %1;" : "=l"(arguments) : "l"(0ULL));
+    if (arguments >> WT_PAGE_SHIFT == 0) return 0;
+    uint32_t top = *(const uint32_t *)((const char *)arguments + from_arguments);
+    return top <= LOCAL_WINDOW_BYTES && top > LOCAL_WINDOW_BYTES - MAX_STACK_BYTES ? top : 0;
+}
 
 WT_INLINE void note_heap_block(wt_control *control, uint64_t address, uint64_t size_bytes)
 {
@@ -33,24 +46,31 @@ WT_INLINE bool is_system_page(warp lanes, uint64_t page)
     return answer & 1;
 }
 
-WT_OUT_OF_LINE bool look_up_page(warp lanes, uint64_t page)
+/* Of the 32 pages around this one, those known to be mapped. */
+WT_OUT_OF_LINE uint32_t look_up_pages(warp lanes, uint32_t page)
 {
-    if (page >> (WT_ADDRESS_BITS - WT_PAGE_SHIFT)) return false;
     const wt_control_settings &settings = lanes.control->settings;
-    uint32_t bit = page % WT_MAPPED_PAGES;
-    return is_heap_page(lanes.control, page) || fresh(settings.channel->mapped[bit / 32]) >> bit % 32 & 1 ||
-           (settings.reaches_system_memory && is_system_page(lanes, page));
+    uint32_t mapped = fresh(settings.channel->mapped[page % WT_MAPPED_PAGES / 32]), own = 1U << page % 32;
+    if (mapped & own) return mapped;
+    bool is_other =
+        is_heap_page(lanes.control, page) || (settings.reaches_system_memory && is_system_page(lanes, page));
+    return is_other ? mapped | own : mapped;
 }
 
 /* The table is in host memory, so each launch remembers what it found there. */
-WT_INLINE bool is_mapped(const warp &lanes, uint64_t address)
+WT_INLINE bool is_mapped(const warp &lanes, uint64_t address, bool may_look_up)
 {
-    uint64_t page = address >> WT_PAGE_SHIFT, entry = page << 16 | wt_key_tag(lanes.key);
-    uint64_t *cached = &lanes.control->pages[(page + wt_key_hash(lanes.key)) % WT_CACHED_PAGES];
-    if (*cached == entry) return true;
-    if (!look_up_page(lanes, page)) return false;
-    *cached = entry;
-    return true;
+    if (address >> WT_ADDRESS_BITS) return false;
+    uint32_t page = address >> WT_PAGE_SHIFT, group = page / 32, own = 1U << page % 32,
+             tag = wt_key_tag(lanes.key);
+    uint32_t name = group / WT_PAGE_GROUPS << 16 | tag;
+    uint64_t *cached = &lanes.control->page_groups[(group + wt_key_hash(tag << 16)) % WT_PAGE_GROUPS];
+    uint64_t entry = may_look_up ? fresh(*cached) : *cached;
+    uint32_t mapped = entry >> 32 == name ? entry : 0;
+    if (!may_look_up) return mapped & own;
+    if (!(mapped & own)) mapped |= look_up_pages(lanes, page);
+    *cached = (uint64_t)name << 32 | mapped;
+    return mapped & own;
 }
 
 WT_INLINE bool is_in_shared_window(uint64_t offset, uint32_t size_bytes)
@@ -59,13 +79,14 @@ WT_INLINE bool is_in_shared_window(uint64_t offset, uint32_t size_bytes)
     return offset < end && offset + size_bytes <= end;
 }
 
-WT_INLINE bool is_in_stack(wt_control *control, uint64_t offset)
+WT_INLINE bool is_in_stack(wt_control *control, uint64_t offset, bool may_look_up)
 {
+    uint32_t top = stack_top();
     if (offset >= LOCAL_WINDOW_BYTES) return false;
-    uint64_t depth = LOCAL_WINDOW_BYTES - offset;
-    if (depth <= control->stack_bytes + ABOVE_STACK_BYTES) return true;
-    uint64_t stack_bytes = control->stack_bytes = fresh(control->settings.channel->stack_bytes);
-    return depth <= stack_bytes + ABOVE_STACK_BYTES;
+    if (!top) return offset >= LOCAL_WINDOW_BYTES - MAX_STACK_BYTES;
+    if (offset + control->stack_bytes >= top) return true;
+    return may_look_up &&
+           offset + (control->stack_bytes = fresh(control->settings.channel->stack_bytes)) >= top;
 }
 
 WT_INLINE bool is_misaligned(const access &what)
@@ -74,19 +95,20 @@ WT_INLINE bool is_misaligned(const access &what)
     return what.address & (min(what.size_bytes & -what.size_bytes, bulk_alignment) - 1);
 }
 
-WT_INLINE bool is_reachable(const warp &lanes, const access &what)
+/* Unless it `may_look_up` in host memory, it is false where in doubt. */
+WT_INLINE bool is_reachable(const warp &lanes, const access &what, bool may_look_up)
 {
     switch (what.space) {
     case WT_GLOBAL:
-        return is_mapped(lanes, what.address) &&
-               (!(what.flags & WT_BULK) || is_mapped(lanes, what.address + what.size_bytes - 1));
+        return is_mapped(lanes, what.address, may_look_up) &&
+               (!(what.flags & WT_BULK) || is_mapped(lanes, what.address + what.size_bytes - 1, may_look_up));
     case WT_SHARED:
         return is_in_shared_window(what.address, what.size_bytes);
     case WT_CLUSTER:
         return what.address >> WT_CLUSTER_RANK_SHIFT < read_cluster_nctarank() &&
                is_in_shared_window(wt_low_bits(what.address, WT_CLUSTER_RANK_SHIFT), what.size_bytes);
     case WT_LOCAL:
-        return is_in_stack(lanes.control, what.address);
+        return is_in_stack(lanes.control, what.address, may_look_up);
     default:
         return true;
     }

@@ -6,7 +6,7 @@
 
 #include "collector/channel.h"
 
-enum { WT_USERDATA_TAG_SHIFT = 48, WT_LAUNCH_SLOTS = 1 << 16, WT_CACHED_PAGES = 1 << 16 };
+enum { WT_USERDATA_TAG_SHIFT = 48, WT_LAUNCH_SLOTS = 1 << 16, WT_PAGE_GROUPS = 1 << 14 };
 
 typedef struct {
     wt_channel *channel; /* as the device sees it */
@@ -34,7 +34,8 @@ typedef struct {
     unsigned long long last_fault;
     wt_ring_counters rings[WT_MAX_RINGS] __attribute__((aligned(128)));
     wt_launch_slot launches[WT_LAUNCH_SLOTS];
-    uint64_t pages[WT_CACHED_PAGES]; /* a page << 16 | the tag of a launch that found it mapped */
+    /* A word of the channel's `mapped`, below which word it is and the tag of the launch that read it. */
+    uint64_t page_groups[WT_PAGE_GROUPS];
 } wt_control;
 
 #endif

@@ -5,7 +5,7 @@
 
 /* Defines a patch whose body sees `lanes`. They leave it together, as they came. */
 #define PATCH(name, parameters, arguments)                                                                   \
-    WT_INLINE void name(warp &lanes UNWRAP parameters);                                                      \
+    WT_INLINE void name(const warp &lanes UNWRAP parameters);                                                \
     extern "C" __device__ __noinline__ SanitizerPatchResult wt_patch_##name(void *userdata,                  \
                                                                             uint64_t pc UNWRAP parameters)   \
     {                                                                                                        \
@@ -15,7 +15,7 @@
         __syncwarp(lanes.mask);                                                                              \
         return SANITIZER_PATCH_SUCCESS;                                                                      \
     }                                                                                                        \
-    WT_INLINE void name(warp &lanes UNWRAP parameters)
+    WT_INLINE void name(const warp &lanes UNWRAP parameters)
 #define UNWRAP(...) __VA_OPT__(, ) __VA_ARGS__
 
 #define MEMORY_PATCH(name)                                                                                   \
@@ -24,48 +24,22 @@
 
 constexpr uint32_t BULK_UNIT_BYTES = 16, MEMSET_UNIT_BYTES = 8, MATRIX_ROWS = 8;
 
-/* The rarer patches share one copy of the code. */
-
-WT_OUT_OF_LINE void note(warp lanes, uint32_t kind, uint64_t operand = 0)
-{
-    record_plain(lanes, kind, operand);
-}
-
-WT_OUT_OF_LINE uint32_t guard_rare(warp lanes, access what)
-{
-    guard_and_record(lanes, what);
-    return lanes.mask;
-}
-
 /* Lanes whose operands differ get a record each. */
 WT_OUT_OF_LINE void note_at(warp lanes, uint32_t kind, uint32_t space, uint64_t address, uint64_t operand)
 {
-    record_access(only(lanes, __match_any_sync(lanes.mask, operand)), {kind, space, 0, 0, address, operand});
+    record(only(lanes, __match_any_sync(lanes.mask, operand)), {kind, space, 0, 0, address, operand});
 }
 
 /* Entry and exit. */
 
-/* Kernels take it from their constant bank, which a patch can only find by way of the arguments in it. */
-WT_INLINE uint32_t stack_top()
-{
-    const int from_arguments = __CUDA_ARCH__ >= 1000  ? 0x37c - 0x380
-                               : __CUDA_ARCH__ >= 900 ? 0x28 - 0x210
-                                                      : 0x28 - 0x160;
-    uint64_t arguments;
-    asm("cvta.param.u64 %0, %1;" : "=l"(arguments) : "l"(0ULL));
-    if (arguments >> WT_PAGE_SHIFT == 0) return 0;
-    uint32_t top = *(const uint32_t *)((const char *)arguments + from_arguments);
-    return top <= LOCAL_WINDOW_BYTES && top > LOCAL_WINDOW_BYTES - ABOVE_STACK_BYTES ? top : 0;
-}
-
 PATCH(BLOCK_ENTER, (), ())
 {
-    record_plain(lanes, WT_ENTER, (uint64_t)read_smid() << 32 | stack_top());
+    record_frequent(lanes, WT_ENTER, (uint64_t)read_smid() << 32 | stack_top());
 }
 
 PATCH(BLOCK_EXIT, (), ())
 {
-    record_plain(lanes, WT_EXIT, 0);
+    record_frequent(lanes, WT_EXIT);
     finish(lanes);
 }
 
@@ -86,39 +60,47 @@ WT_INLINE access describe(uint32_t space, uint64_t address, const void *readable
     return what;
 }
 
-WT_INLINE bool is_constant(const void *pointer)
+/* `pointer` is generic for global memory, and an offset in the window for shared and local. */
+WT_INLINE access describe_own(uint32_t space, void *pointer, uint32_t size, uint32_t flags, const void *data)
 {
-    return __isConstant(pointer) || __isGridConstant(pointer);
+    uint32_t offset = (uint64_t)pointer;
+    if (space == WT_GLOBAL) return describe(space, (uint64_t)pointer, pointer, size, flags, data);
+    if (space == WT_SHARED)
+        return describe(space, shared_offset(offset), __cvta_shared_to_generic(offset), size, flags, data);
+    return describe(space, (int64_t)(int32_t)offset, __cvta_local_to_generic(offset), size, flags, data);
 }
 
-WT_OUT_OF_LINE void note_constant(warp lanes, uint64_t address, uint32_t size)
+WT_OUT_OF_LINE void note_unusual(warp lanes, uint32_t space, void *pointer, uint32_t size, uint32_t flags,
+                                 const void *data)
 {
-    record_access(lanes, {WT_LOAD, WT_CONSTANT, 0, size, address});
+    access what = describe_own(space, pointer, size, flags, data);
+    if (flags & SANITIZER_MEMORY_DEVICE_FLAG_PREFETCH)
+        return note_at(lanes, WT_PREFETCH, space, what.address, 0);
+    if (space == WT_GLOBAL && (__isConstant(pointer) || __isGridConstant(pointer))) what.space = WT_CONSTANT;
+    guard_and_record(only(lanes, __match_any_sync(lanes.mask, what.space)), what);
+}
+
+WT_INLINE void note_access(const warp &lanes, uint32_t space, void *pointer, uint32_t size, uint32_t flags,
+                           const void *data)
+{
+    if (flags & SANITIZER_MEMORY_DEVICE_FLAG_PREFETCH ||
+        !record_if_usual(lanes, describe_own(space, pointer, size, flags, data)))
+        note_unusual(lanes, space, pointer, size, flags, data);
 }
 
 MEMORY_PATCH(GLOBAL_MEMORY_ACCESS)
 {
-    uint64_t address = (uint64_t)pointer;
-    if (flags & SANITIZER_MEMORY_DEVICE_FLAG_PREFETCH)
-        return note_at(lanes, WT_PREFETCH, WT_GLOBAL, address, 0);
-    uint32_t constant = __ballot_sync(lanes.mask, is_constant(pointer));
-    if (constant >> read_laneid() & 1) return note_constant(lanes = only(lanes, constant), address, size);
-    lanes.mask &= ~constant;
-    guard_and_record(lanes, describe(WT_GLOBAL, address, pointer, size, flags, data));
+    note_access(lanes, WT_GLOBAL, pointer, size, flags, data);
 }
 
 MEMORY_PATCH(SHARED_MEMORY_ACCESS)
 {
-    uint32_t address = (uint64_t)pointer;
-    guard_and_record(lanes, describe(WT_SHARED, shared_offset(address), __cvta_shared_to_generic(address),
-                                     size, flags, data));
+    note_access(lanes, WT_SHARED, pointer, size, flags, data);
 }
 
 MEMORY_PATCH(LOCAL_MEMORY_ACCESS)
 {
-    uint32_t address = (uint64_t)pointer;
-    guard_and_record(lanes, describe(WT_LOCAL, (int64_t)(int32_t)address, __cvta_local_to_generic(address),
-                                     size, flags, data));
+    note_access(lanes, WT_LOCAL, pointer, size, flags, data);
 }
 
 MEMORY_PATCH(REMOTE_SHARED_MEMORY_ACCESS)
@@ -128,7 +110,7 @@ MEMORY_PATCH(REMOTE_SHARED_MEMORY_ACCESS)
 #if __CUDA_ARCH__ >= 900
     asm("cvta.shared::cluster.u64 %0, %1;" : "=l"(readable) : "l"((uint64_t)address));
 #endif
-    lanes.mask = guard_rare(lanes, describe(WT_CLUSTER, address, readable, size, flags, data));
+    guard_and_record(lanes, describe(WT_CLUSTER, address, readable, size, flags, data));
 }
 
 /* What a store passes as its value is the lane's fragment, not the row at its address. */
@@ -139,7 +121,7 @@ PATCH(MATRIX_MEMORY_ACCESS, (uint32_t address, uint32_t size, uint32_t flags, ui
     access what =
         describe(WT_SHARED, shared_offset(address), __cvta_shared_to_generic(address), size, flags, nullptr);
     what.flags = WT_MATRIX;
-    if (rows >> read_laneid() & 1) guard_rare(only(lanes, rows), what);
+    if (rows >> read_laneid() & 1) guard_and_record(only(lanes, rows), what);
 }
 
 PATCH(CACHE_CONTROL, (void *pointer, Sanitizer_CacheControlInstructionKind), (pointer, {}))
@@ -172,37 +154,37 @@ PATCH(DEVICE_SIDE_FREE, (void *pointer), (pointer))
 
 PATCH(SET_SHARED_MEMORY_SIZE, (uint32_t size), (size))
 {
-    note(lanes, WT_RESIZE_SHARED, size);
+    record_plain(lanes, WT_RESIZE_SHARED, size);
 }
 
 /* Barriers. */
 
 PATCH(BARRIER, (uint32_t number, uint32_t threads, uint32_t flags), (number, threads, flags))
 {
-    record_plain(lanes, WT_BARRIER, (uint64_t)threads << 32 | number,
-                 flags & SANITIZER_BARRIER_FLAG_UNALIGNED_ALLOWED ? WT_UNALIGNED : 0);
+    record_frequent(lanes, WT_BARRIER, (uint64_t)threads << 32 | number,
+                    flags & SANITIZER_BARRIER_FLAG_UNALIGNED_ALLOWED ? WT_UNALIGNED : 0);
     if (threads && leads(lanes)) flag_launch(lanes.control, slot_of(lanes), HAS_COUNTED_BARRIER);
 }
 
 PATCH(SYNCWARP, (uint32_t mask), (mask))
 {
-    record_plain(only(lanes, __match_any_sync(lanes.mask, mask)), WT_SYNCWARP, mask);
+    record_frequent(only(lanes, __match_any_sync(lanes.mask, mask)), WT_SYNCWARP, mask);
 }
 
 PATCH(CLUSTER_BARRIER_ARRIVE, (), ())
 {
-    note(lanes, WT_CLUSTER_ARRIVE);
+    record_plain(lanes, WT_CLUSTER_ARRIVE);
 }
 
 PATCH(CLUSTER_BARRIER_WAIT_ENTRY, (), ())
 {
-    note(lanes, WT_CLUSTER_WAIT);
+    record_plain(lanes, WT_CLUSTER_WAIT);
     if (leads(lanes)) flag_launch(lanes.control, slot_of(lanes), HAS_COUNTED_BARRIER);
 }
 
 PATCH(CLUSTER_BARRIER_WAIT, (), ())
 {
-    note(lanes, WT_CLUSTER_RELEASE);
+    record_plain(lanes, WT_CLUSTER_RELEASE);
 }
 
 WT_INLINE void note_mbarrier(const warp &lanes, uint32_t address, uint64_t action, uint32_t data)
@@ -248,26 +230,26 @@ PATCH(TENSOR_CORE_BARRIER, (uint32_t barrier, uint32_t is_multicast, uint32_t ta
 PATCH(MEMCPY_ASYNC, (void *from, uint32_t to, uint32_t size), (from, to, size))
 {
     uint32_t reading = __ballot_sync(lanes.mask, from != nullptr); /* the others fill with zeros */
-    if (from) guard_rare(only(lanes, reading), {WT_LOAD, WT_GLOBAL, WT_ASYNC, size, (uint64_t)from});
-    lanes.mask = __ballot_sync(lanes.mask, true);
-    lanes.mask = guard_rare(lanes, {WT_STORE, WT_SHARED, WT_ASYNC, size, shared_offset(to)});
+    if (from) guard_and_record(only(lanes, reading), {WT_LOAD, WT_GLOBAL, WT_ASYNC, size, (uint64_t)from});
+    uint32_t left = __ballot_sync(lanes.mask, true);
+    guard_and_record(only(lanes, left), {WT_STORE, WT_SHARED, WT_ASYNC, size, shared_offset(to)});
 }
 
 PATCH(PIPELINE_COMMIT, (), ())
 {
-    note(lanes, WT_ASYNC_COMMIT);
+    record_plain(lanes, WT_ASYNC_COMMIT);
 }
 
 PATCH(PIPELINE_WAIT, (uint32_t groups), (groups))
 {
-    note(lanes, WT_ASYNC_WAIT, groups);
+    record_plain(lanes, WT_ASYNC_WAIT, groups);
 }
 
-WT_INLINE void note_remote(const warp &lanes, uint32_t kind, uint32_t to, uint32_t barrier, uint32_t size,
-                           const void *value)
+WT_OUT_OF_LINE void note_remote(warp lanes, uint32_t kind, uint32_t to, uint32_t barrier, uint32_t size,
+                                const void *value)
 {
-    guard_rare(only(lanes, __match_any_sync(lanes.mask, barrier)),
-               {kind, WT_CLUSTER, WT_BULK, size, to, barrier, value});
+    guard_and_record(only(lanes, __match_any_sync(lanes.mask, barrier)),
+                     {kind, WT_CLUSTER, WT_BULK, size, to, barrier, value});
 }
 
 PATCH(ASYNC_STORE, (uint32_t to, uint32_t barrier, void *value, uint32_t size), (to, barrier, value, size))
@@ -293,13 +275,14 @@ WT_INLINE end in_cluster(uint32_t address, bool is_multicast = false)
     return {WT_SHARED, shared_offset(address)};
 }
 
-WT_INLINE void note_bulk(const warp &lanes, uint32_t kind, end at, uint32_t size, uint64_t operand)
+WT_OUT_OF_LINE void note_bulk(warp lanes, uint32_t kind, end at, uint32_t size, uint64_t operand)
 {
     if (size && leads(lanes))
-        guard_rare(only(lanes, 1U << leader(lanes)), {kind, at.space, WT_BULK, size, at.address, operand});
+        guard_and_record(only(lanes, 1U << leader(lanes)),
+                         {kind, at.space, WT_BULK, size, at.address, operand});
 }
 
-WT_INLINE void note_copy(const warp &lanes, uint32_t kind, end to, end from, uint32_t units, uint64_t operand)
+WT_OUT_OF_LINE void note_copy(warp lanes, uint32_t kind, end to, end from, uint32_t units, uint64_t operand)
 {
     note_bulk(lanes, WT_LOAD, from, units * BULK_UNIT_BYTES, operand);
     note_bulk(lanes, kind, to, units * BULK_UNIT_BYTES, operand);
@@ -339,8 +322,8 @@ PATCH(BULK_REDUCTION_SHARED_TO_SHARED, (uint32_t from, uint32_t to, uint32_t bar
 PATCH(MEMSET_SHARED, (uint32_t to, uint32_t units), (to, units))
 {
     if (leads(lanes))
-        record_access(only(lanes, 1U << leader(lanes)),
-                      {WT_STORE, WT_SHARED, WT_BULK, units * MEMSET_UNIT_BYTES, shared_offset(to)});
+        record(only(lanes, 1U << leader(lanes)),
+               {WT_STORE, WT_SHARED, WT_BULK, units * MEMSET_UNIT_BYTES, shared_offset(to)});
 }
 
 /* Warpgroup matrix products. Their operands are addressed without the block's rank. */
@@ -348,8 +331,8 @@ PATCH(MEMSET_SHARED, (uint32_t to, uint32_t units), (to, units))
 WT_OUT_OF_LINE void note_operand(warp lanes, uint32_t address, uint32_t size)
 {
     if (size && leads(lanes))
-        record_access(only(lanes, 1U << leader(lanes)),
-                      {WT_LOAD, WT_SHARED, WT_WARPGROUP, size, wt_low_bits(address, WT_CLUSTER_RANK_SHIFT)});
+        record(only(lanes, 1U << leader(lanes)),
+               {WT_LOAD, WT_SHARED, WT_WARPGROUP, size, wt_low_bits(address, WT_CLUSTER_RANK_SHIFT)});
 }
 
 PATCH(WARPGROUP_MMA_ASYNC,
@@ -360,15 +343,15 @@ PATCH(WARPGROUP_MMA_ASYNC,
         note_operand(lanes, a, a_size);
         note_operand(lanes, b, b_size);
     }
-    if (flags & SANITIZER_WARPGROUP_MMA_ASYNC_FLAG_COMMIT_GROUP) note(lanes, WT_WARPGROUP_COMMIT);
+    if (flags & SANITIZER_WARPGROUP_MMA_ASYNC_FLAG_COMMIT_GROUP) record_plain(lanes, WT_WARPGROUP_COMMIT);
 }
 
 PATCH(WARPGROUP_WAIT_GROUP, (uint32_t groups, uint32_t), (groups, 0))
 {
-    note(lanes, WT_WARPGROUP_WAIT, groups);
+    record_plain(lanes, WT_WARPGROUP_WAIT, groups);
 }
 
 PATCH(WARPGROUP_FENCE, (uint32_t), (0))
 {
-    note(lanes, WT_WARPGROUP_FENCE);
+    record_plain(lanes, WT_WARPGROUP_FENCE);
 }

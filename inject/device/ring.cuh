@@ -96,39 +96,22 @@ WT_INLINE wt_record_header header_of(const warp &lanes, uint32_t kind, uint32_t 
     return header;
 }
 
-/* Reserves a record with this many words of lists and values, and writes all before them. Returns where they
- * go, or ABANDONED. The arguments must be the same in all lanes. */
-WT_INLINE uint64_t begin_record(const warp &lanes, wt_record_header header, const wt_record_fields &fields,
-                                uint32_t more_words)
+/* Reserves a record of so many words, and writes its header. Returns its place, or ABANDONED. */
+WT_INLINE uint64_t begin_record(const warp &lanes, wt_record_header header, uint32_t words)
 {
-    wt_pack_header(&header, &fields);
-    uint32_t ring = ring_of(lanes), fixed_words = WT_CELL_WORDS << header.has_extra;
+    uint32_t ring = ring_of(lanes);
     uint64_t place = 0;
-    if (leads(lanes)) place = reserve(lanes.control, ring, fixed_words + wt_whole_cells(more_words));
+    if (leads(lanes)) place = reserve(lanes.control, ring, words);
     place = __shfl_sync(lanes.mask, place, leader(lanes));
     if (place == ABANDONED) return ABANDONED;
     header.stamp = now_ns() >> WT_STAMP_SHIFT;
     store_cell(lanes, word_at(lanes.control, ring, place), header.words);
-    if (header.has_extra) {
-        wt_record_extra extra;
-        wt_pack_extra(&extra, &fields);
-        store_cell(lanes, word_at(lanes.control, ring, place + WT_CELL_WORDS), extra.words);
-    }
-    return place + fixed_words;
-}
-
-/* An event without addresses. Returns the place after it, or ABANDONED. */
-WT_INLINE uint64_t record_plain(const warp &lanes, uint32_t kind, uint64_t operand, uint32_t flags = 0)
-{
-    wt_record_fields fields = {};
-    fields.address = __shfl_sync(lanes.mask, operand, leader(lanes));
-    fields.block = linear_block();
-    return begin_record(lanes, header_of(lanes, kind, WT_NO_SPACE, flags), fields, 0);
+    return place;
 }
 
 /* One lane's part in an event. All but `address` and `value` is the same in every lane. */
 struct access {
-    uint32_t kind, space, flags, size_bytes;
+    uint32_t kind : 8, space : 8, flags : 16, size_bytes;
     uint64_t address, operand;
     const void *value; /* see value_word */
 };
@@ -156,8 +139,8 @@ WT_INLINE bool fit_strides(const warp &lanes, uint64_t address, wt_record_fields
                       across == (int64_t)fields->row_stride * ((lane >> shift) - (first >> shift)));
 }
 
-/* False if the recording has been abandoned. */
-WT_INLINE bool record_access(const warp &lanes, const access &what)
+/* Any record. Returns the place after it, or ABANDONED. */
+WT_OUT_OF_LINE uint64_t record(warp lanes, access what)
 {
     wt_record_header header = header_of(lanes, what.kind, what.space, what.flags);
     wt_record_fields fields = {};
@@ -176,12 +159,19 @@ WT_INLINE bool record_access(const warp &lanes, const access &what)
     header.has_values = keeps_values(lanes, what.value, what.size_bytes);
     uint32_t value_planes = header.has_values ? wt_value_planes(what.size_bytes) : 0;
     uint32_t count = __popc(lanes.mask), planes = header.has_list + header.is_wide + value_planes;
-    uint64_t place = begin_record(lanes, header, fields, planes * count);
-    if (place == ABANDONED) return false;
-    if (!planes) return true;
+    wt_pack_header(&header, &fields);
+    uint32_t fixed_words = WT_CELL_WORDS << header.has_extra,
+             words = fixed_words + wt_whole_cells(planes * count);
+    uint64_t place = begin_record(lanes, header, words), end = place + words;
+    if (place == ABANDONED) return ABANDONED;
 
     uint32_t ring = ring_of(lanes);
-    place += __popc(lanes.mask & ((1U << read_laneid()) - 1));
+    if (header.has_extra) {
+        wt_record_extra extra;
+        wt_pack_extra(&extra, &fields);
+        store_cell(lanes, word_at(lanes.control, ring, place + WT_CELL_WORDS), extra.words);
+    }
+    place += fixed_words + __popc(lanes.mask & ((1U << read_laneid()) - 1));
     auto put = [&](uint64_t payload) {
         store_word(word_at(lanes.control, ring, place), payload);
         place += count;
@@ -191,7 +181,42 @@ WT_INLINE bool record_access(const warp &lanes, const access &what)
 #pragma unroll 1
     for (uint32_t plane = 0; plane < value_planes; plane++)
         put(value_word(what.value, what.size_bytes, plane));
+    return end;
+}
+
+/* An event without addresses, whose operand is the same in all lanes. */
+WT_OUT_OF_LINE uint64_t record_plain(warp lanes, uint32_t kind, uint64_t operand = 0, uint32_t flags = 0)
+{
+    return record(lanes, {kind, WT_NO_SPACE, flags, 0, operand});
+}
+
+/* These two write a record that is only a header. They are false, having done nothing, for any other. */
+
+WT_INLINE bool record_short(const warp &lanes, wt_record_header header, wt_record_fields fields)
+{
+    fields.block = linear_block();
+    wt_pack_header(&header, &fields);
+    if (header.has_extra) return false;
+    begin_record(lanes, header, WT_CELL_WORDS);
     return true;
+}
+
+WT_INLINE bool record_short_access(const warp &lanes, const access &what)
+{
+    if (keeps_values(lanes, what.value, what.size_bytes)) return false;
+    wt_record_fields fields = {__shfl_sync(lanes.mask, what.address, leader(lanes)), 0, 0, what.size_bytes};
+    uint32_t row_shift = WT_SINGLE_ROW;
+    if (!fit_strides(lanes, what.address, &fields, &row_shift)) return false;
+    wt_record_header header = header_of(lanes, what.kind, what.space, what.flags);
+    header.row_shift = row_shift;
+    return record_short(lanes, header, fields);
+}
+
+/* record_plain, for the kinds that every kernel has. */
+WT_INLINE void record_frequent(const warp &lanes, uint32_t kind, uint64_t operand = 0, uint32_t flags = 0)
+{
+    if (!record_short(lanes, header_of(lanes, kind, WT_NO_SPACE, flags), {operand}))
+        record_plain(lanes, kind, operand, flags);
 }
 
 #endif

@@ -4,6 +4,8 @@
 
 #include "inject/device/control.h"
 
+/* A patch has some twenty registers, and the API gives every thread of the program a stack as large as the
+ * frames of all functions here together. So the usual records are made inline, and the rest share code. */
 #define WT_INLINE static __device__ __forceinline__
 #define WT_OUT_OF_LINE static __device__ __noinline__
 

@@ -95,11 +95,11 @@ WT_INLINE void finish(const warp &lanes)
 }
 
 /* Returns only if nothing is being recorded any more. */
-WT_OUT_OF_LINE void withhold(warp lanes, access what)
+WT_INLINE void withhold(warp lanes, access what)
 {
     what.flags |= WT_WITHHELD;
     what.value = nullptr;
-    if (!record_access(lanes, what)) return;
+    if (record(lanes, what) == ABANDONED) return;
     wt_launch_slot *slot = slot_of(lanes);
     if (leads(lanes)) {
         uint64_t fault = fault_of(what);
@@ -113,16 +113,23 @@ WT_OUT_OF_LINE void withhold(warp lanes, access what)
     asm volatile("exit;"); /* ends these lanes alone; SANITIZER_PATCH_ERROR would end the warp */
 }
 
-/* Records an access, after ending the lanes for which it would be fatal. Leaves `lanes` as the others. */
-WT_INLINE void guard_and_record(warp &lanes, const access &what)
+/* Records an access, after ending the lanes for which it would be fatal. */
+WT_OUT_OF_LINE void guard_and_record(warp lanes, access what)
 {
-    bool fatal = is_misaligned(what) || !is_reachable(lanes, what);
+    bool fatal = is_misaligned(what) || !is_reachable(lanes, what, true);
     uint32_t withheld = __ballot_sync(lanes.mask, fatal);
     lanes.mask = fatal ? withheld : lanes.mask & ~withheld;
     if (fatal)
         withhold(lanes, what);
     else
-        record_access(lanes, what);
+        record(lanes, what);
+}
+
+/* The same for the usual access, which is plainly harmless; false, having done nothing, for any other. */
+WT_INLINE bool record_if_usual(const warp &lanes, const access &what)
+{
+    bool is_usual = !what.operand && !is_misaligned(what) && is_reachable(lanes, what, false);
+    return __all_sync(lanes.mask, is_usual) && record_short_access(lanes, what);
 }
 
 #endif

@@ -16,7 +16,7 @@
 typedef struct {
     Sanitizer_CallbackId id; /* 0 outside any */
     const void *parameters;
-    uint64_t stack; /* 0 until asked for */
+    uint64_t stack;           /* 0 until asked for */
     size_t stack_limit_bytes; /* of a launch: the context's, for each thread */
     /* While a graph is launched: which replay this is, its stream, and the node being launched. */
     uint64_t replay, stream, node;

@@ -45,7 +45,7 @@ __global__ void wild_before_counted_barrier(int *out, int *nowhere)
 
 __global__ void past_stack(int *out, int distance)
 {
-    volatile int own[8];
+    volatile int own[64];
     for (int i = 0; i < 8; i++)
         own[i] = i;
     out[thread_id()] = own[thread_id() % 100 == 3 ? distance : threadIdx.x % 8];
