@@ -43,11 +43,14 @@ typedef struct {
     wt_thread thread;
 } wt_difference;
 
-/* Whose action stands for the difference: the bad run's, unless it has none or only exits. */
+/* Whose action stands for the difference: the bad run's, unless it has none, or waits or exits where the good
+ * run does more. */
 static inline wt_side wt_shown_side(const wt_difference *difference)
 {
-    bool only_exits = difference->action[WT_BAD].site.kind == WT_EXIT && difference->acts[WT_GOOD];
-    return difference->acts[WT_BAD] && !only_exits ? WT_BAD : WT_GOOD;
+    const wt_site *good = &difference->action[WT_GOOD].site, *bad = &difference->action[WT_BAD].site;
+    if (!difference->acts[WT_GOOD] || !difference->acts[WT_BAD])
+        return difference->acts[WT_BAD] ? WT_BAD : WT_GOOD;
+    return bad->kind == WT_EXIT || (wt_site_is_access(good) && !wt_site_is_access(bad)) ? WT_GOOD : WT_BAD;
 }
 
 /* The threads that first differ in the same way at the same place. */

@@ -180,6 +180,8 @@ void wt_diff_print(wt_printer *printer, const wt_diff *diff)
     wt_label compared = wt_counted(diff->compared, "launch");
     if (diff->partings.count)
         print_partings(printer, diff);
+    else if (!diff->compared)
+        wt_say_line(printer, WT_BOLD, "the runs differ in their launches; no threads could be compared");
     else if (wt_diff_differs(diff))
         wt_say_line(printer, WT_BOLD, "the runs differ in their launches; no threads part in the %s compared",
                     compared.text);

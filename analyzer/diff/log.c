@@ -5,13 +5,14 @@
 
 #include "analyzer/model/values.h"
 
-static bool is_step(const wt_site *site, const wt_event *event)
+static bool is_step(const wt_launch *launch, const wt_site *site, const wt_event *event)
 {
     if (wt_site_is_access(site))
         return site->space == WT_GLOBAL || site->space == WT_SHARED || site->space == WT_CLUSTER;
     if (site->kind == WT_MBARRIER) return event->operand >> 32 == WT_MBARRIER_WAITED;
-    return site->kind == WT_BARRIER || site->kind == WT_CLUSTER_WAIT || site->kind == WT_ASYNC_WAIT ||
-           site->kind == WT_EXIT;
+    /* Without copies this is the compiler's own wait for a load, which it also puts in polling loops. */
+    if (site->kind == WT_ASYNC_WAIT) return launch->flags & (WT_ASYNC | WT_BULK);
+    return site->kind == WT_BARRIER || site->kind == WT_CLUSTER_WAIT || site->kind == WT_EXIT;
 }
 
 static bool observes(const wt_site *site, const wt_instruction *instruction)
@@ -70,7 +71,7 @@ bool wt_log_add(wt_log *log, const wt_view *view, const wt_run *run, uint32_t wa
     for (uint32_t i = 0; i < run->event_count && !log->truncated; i++) {
         const wt_event *event = &view->batch->events.items[run->first_event + i];
         const wt_site *site = wt_view_site(view, event);
-        if (!is_step(site, event)) continue;
+        if (!is_step(view->launch, site, event)) continue;
         wt_log_entry entry = {.observes = observes(site, view->instructions[event->site]),
                               .after_observation = log->observed};
         uint32_t mask = event->mask;
@@ -131,7 +132,7 @@ static bool fold_repeat(wt_step *previous, const wt_step *step)
     wt_action *earlier = &previous->action;
     const wt_action *later = &step->action;
     if (wt_site_key(&earlier->site) != wt_site_key(&later->site) || earlier->site.kind != later->site.kind ||
-        earlier->address != later->address || later->site.kind == WT_BARRIER)
+        earlier->address != later->address)
         return false;
     uint32_t repeat =
         later->site.kind == WT_LOAD || later->site.kind == WT_MBARRIER ? 1 : earlier->repeat + later->repeat;

@@ -90,6 +90,22 @@ static void compare_values(const wt_comparer *comparer, size_t good, size_t bad,
         *first = (wt_mismatch){true, WT_PARTS_IN_VALUE, {good, bad}};
 }
 
+/* Marks the steps that one run makes after it has made as many as the other does in all. */
+static void mark_surplus(wt_comparer *comparer, const group groups[WT_SIDES])
+{
+    uint64_t totals[WT_SIDES] = {0};
+    for (wt_side side = 0; side < WT_SIDES; side++)
+        for (size_t i = 0; i < groups[side].count; i++)
+            totals[side] += comparer->steps[side].items[groups[side].pieces[i].step].action.repeat;
+    wt_side more = totals[WT_GOOD] > totals[WT_BAD] ? WT_GOOD : WT_BAD;
+    uint64_t made = 0;
+    for (size_t i = 0; i < groups[more].count; i++) {
+        uint32_t step = groups[more].pieces[i].step;
+        made += comparer->steps[more].items[step].action.repeat;
+        if (made > WT_MIN(totals[WT_GOOD], totals[WT_BAD])) comparer->unmatched[more].items[step] = true;
+    }
+}
+
 /* A build may keep a location in a register, so only its first load and last store must exist in both.
  * Atomics and waits are never merged. */
 static void match_group(wt_comparer *comparer, const group groups[WT_SIDES], uint8_t kind,
@@ -98,9 +114,7 @@ static void match_group(wt_comparer *comparer, const group groups[WT_SIDES], uin
     const group *good = &groups[WT_GOOD], *bad = &groups[WT_BAD];
     size_t common = WT_MIN(good->count, bad->count);
     if (!common || (kind != WT_LOAD && kind != WT_STORE)) {
-        for (wt_side side = 0; side < WT_SIDES; side++)
-            for (size_t i = common; i < groups[side].count; i++)
-                comparer->unmatched[side].items[groups[side].pieces[i].step] = true;
+        mark_surplus(comparer, groups);
     } else if (good->count == bad->count) {
         for (size_t i = 0; i < common; i++)
             compare_values(comparer, good->pieces[i].step, bad->pieces[i].step, first_value);

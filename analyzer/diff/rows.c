@@ -14,8 +14,8 @@ void wt_print_thread_rows(wt_printer *printer, const wt_launch *launch, const wt
 {
     uint64_t count = wt_threads_count(threads);
     bool needs_no_words = count == 1 || count == launch->thread_count;
-    wt_print_threads_row(printer, launch, threads,
-                         needs_no_words ? &(wt_finding_explanation){0} : explanation);
+    bool helps = !needs_no_words && explanation->misses + explanation->extra < count / 2;
+    wt_print_threads_row(printer, launch, threads, helps ? explanation : &(wt_finding_explanation){0});
     if (needs_no_words || wt_explanation_is_exact(explanation)) return;
     wt_range_printer ranges = {printer->out, "           ", RANGE_LINES, 0};
     printer->failed |= !wt_print_thread_ranges(&ranges, launch, threads);

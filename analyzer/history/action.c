@@ -1,6 +1,7 @@
 #include "analyzer/history/action.h"
 
 #include <inttypes.h>
+#include <limits.h>
 #include <string.h>
 
 #include "analyzer/model/values.h"
@@ -85,10 +86,13 @@ static wt_label element_label(const uint8_t *bytes, unsigned size_bytes, wt_valu
         return wt_phrase("%s", wt_scalar_text(WT_REAL, (wt_scalar){.real = wt_float_at(bytes, type)}).text);
     uint64_t bits = 0;
     memcpy(&bits, bytes, size_bytes);
-    /* A wide integer beyond 32 bits is most often a pointer. */
+    /* A wide integer beyond 32 bits is most often a pointer. Bits of no known type are a small integer if as
+     * a float they would be next to nothing. */
     int64_t number = size_bytes == WORD_BYTES ? (int32_t)bits : (int64_t)bits;
-    if (type == WT_TYPE_INTEGER && number >= INT32_MIN && number <= UINT32_MAX)
-        return wt_phrase("%" PRId64, number);
+    bool is_number = type == WT_TYPE_INTEGER
+                         ? number >= INT32_MIN && number <= UINT32_MAX
+                         : bits < UINT64_C(1) << WT_MIN(size_bytes, WORD_BYTES) * CHAR_BIT / 2;
+    if (is_number) return wt_phrase("%" PRId64, number);
     return wt_phrase("0x%" PRIx64, bits);
 }
 

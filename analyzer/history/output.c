@@ -41,9 +41,8 @@ static wt_label entry_label(const wt_history_entry *entry)
     case WT_ENTRY_FREE:
         return wt_phrase(event->kind == WT_HOST_FREE ? "freed" : "freed with its context");
     case WT_ENTRY_MEMSET:
-        return wt_phrase("written by a memset of %s to 0x%" PRIx64,
-                         wt_counted(event->memset.row_bytes * WT_MAX(event->memset.rows, 1), "byte").text,
-                         event->memset.value);
+        return wt_phrase("set to 0x%" PRIx64 " by a memset of %s", event->memset.value,
+                         wt_counted(event->memset.row_bytes * WT_MAX(event->memset.rows, 1), "byte").text);
     case WT_ENTRY_STREAM_WRITE:
         return wt_phrase("set to 0x%" PRIx64 " by a stream", event->stream_value.value);
     case WT_ENTRY_UNSEEN:

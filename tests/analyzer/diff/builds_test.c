@@ -79,6 +79,24 @@ TEST(a_missing_load_counts_if_the_results_are_unknown)
                     "56 of 256 threads reach this step only in the good run");
 }
 
+static const char *adding(int build, uint32_t copies, uint32_t rounds)
+{
+    made_run run = begin_build(build);
+    launch(&run);
+    for (uint32_t copy = 0; copy < copies; copy++) {
+        wt_site add = trace_site(run.t, run.kernel, .kind = WT_ATOMIC, .space = WT_GLOBAL, .line = STORE_LINE,
+                                 .instruction_flags = WT_RESULT_UNUSED);
+        trace_event(run.t, add, .mask = 1, .address = run.out, .repeat = rounds);
+    }
+    return trace_end(run.t);
+}
+
+TEST(atomics_are_counted_however_a_loop_was_unrolled)
+{
+    diff(0, adding(0, 1, 4), adding(1, 4, 1));
+    assert_contains(diff(1, adding(0, 1, 4), adding(1, 1, 3)), "only in the good run");
+}
+
 TEST(an_edit_that_moves_lines_makes_no_difference)
 {
     made_run good = begin_build(0), bad = begin_build(1);
@@ -123,6 +141,7 @@ int main(void)
         cmocka_unit_test(values_are_compared_across_widths),
         cmocka_unit_test(a_missing_load_counts_only_if_the_results_change),
         cmocka_unit_test(a_missing_load_counts_if_the_results_are_unknown),
+        cmocka_unit_test(atomics_are_counted_however_a_loop_was_unrolled),
         cmocka_unit_test(an_edit_that_moves_lines_makes_no_difference),
         cmocka_unit_test(another_address_on_the_same_line_parts),
         cmocka_unit_test(a_missing_barrier_is_named_by_its_line),

@@ -35,12 +35,14 @@ static const char *polling(uint32_t rounds, float result)
     wt_site shared_poll = trace_site(run.t, run.kernel, .kind = WT_LOAD, .space = WT_SHARED, .line = 1);
     wt_site wait = trace_site(run.t, run.kernel, .kind = WT_MBARRIER, .space = WT_CLUSTER, .line = 1);
     wt_site swap = atomic_site(&run, 0);
+    wt_site settle = trace_site(run.t, run.kernel, .kind = WT_ASYNC_WAIT, .line = 1);
     launch(&run);
     for (uint32_t left = rounds; left-- > 0;)
         trace_event(run.t, shared_poll, .mask = 1, .address = TRACE_SHARED_START, .values = &left,
                     .repeat = rounds);
     for (uint32_t left = rounds; left-- > 0;) {
         trace_event(run.t, poll, .mask = 1, .address = run.in, .values = &left, .repeat = rounds);
+        trace_event(run.t, settle, .mask = 1);
         trace_event(run.t, swap, .mask = 1, .address = run.in + 4);
         trace_event(run.t, wait, .mask = 1, .address = TRACE_SHARED_START + 8,
                     .operand = (uint64_t)(left ? WT_MBARRIER_WAIT_FAILED : WT_MBARRIER_WAITED) << 32);
@@ -120,7 +122,7 @@ TEST(stale_bytes_count_only_if_the_results_change)
 {
     diff(0, reading_stale_shared_memory(1, 5), reading_stale_shared_memory(2, 5));
     assert_contains(diff(1, reading_stale_shared_memory(1, 5), reading_stale_shared_memory(2, 6)),
-                    "bad      load shared+0 = 0x2");
+                    "bad      load shared+0 = 2");
 }
 
 int main(void)

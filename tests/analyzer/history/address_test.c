@@ -49,7 +49,7 @@ TEST(lists_host_calls_and_threads_in_order)
         result.out,
         "0x7f0000100104 is arg0+260 in launch 0\n"
         "host: allocated: 512 bytes at 0x7f0000100000    main.cu:10\n"
-        "host: written by a memset of 512 bytes to 0x0\n"
+        "host: set to 0x0 by a memset of 512 bytes\n"
         "launch 0, fill<<<2, 64>>>\n"
         "  block 1, thread 1              store arg0+260 = 32.5  kernel.cu:2    out[i] = i / 2.f;\n"
         "launch 1, use<<<3, 32>>>\n"
