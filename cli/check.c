@@ -35,11 +35,14 @@ static int run_check(int argc, char **argv)
             return wt_usage_error("%s", error.message);
     }
     if (!wt_report_preflight(&report, &error)) return wt_complain_of(&error);
+    wt_values_mode needed = wt_report_values_needed(&report);
+    if (needed == WT_VALUES_ALL || capture.values == WT_VALUES_NONE) capture.values = needed;
 
     wt_outcome outcome = {0};
     int status =
         wt_record_program(&capture, argc, argv, &outcome) ? report_on(&outcome, &report) : WT_EXIT_TROUBLE;
     wt_outcome_free(&outcome);
+    wt_report_options_free(&report);
     return status;
 }
 

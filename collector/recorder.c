@@ -133,7 +133,7 @@ static bool end_hung_process(wt_recorder *recorder, wt_error *error)
              (double)recorder->capture->hang_timeout_ns / (double)WT_SECOND_NS);
     recorder->recording->was_hung = true;
     kill(recorder->pid, SIGKILL);
-    return wt_write_gap(recorder->parts.writer, 0, sentence, error);
+    return wt_write_gap(recorder->parts.writer, WT_GAP_HUNG, 0, sentence, error);
 }
 
 bool wt_recorder_tick(wt_recorder *recorder, uint64_t tick_ns, wt_error *error)
@@ -158,7 +158,7 @@ bool wt_recorder_stop(wt_recorder *recorder, const char *trouble, wt_error *erro
     if (!ok) wt_error_set(error, "%s", own.message);
     if (ok && !trouble) return true;
     wt_error_set(&own, "The recording ended early: %s.", trouble ? trouble : own.message);
-    return wt_write_gap(recorder->parts.writer, WT_SOME_RECORDS, own.message, ok ? error : NULL) && ok;
+    return wt_write_gap(recorder->parts.writer, WT_GAP_LOST, 0, own.message, ok ? error : NULL) && ok;
 }
 
 bool wt_recorder_close(wt_recorder *recorder, const wt_ending *ending, wt_error *error)

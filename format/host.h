@@ -52,6 +52,7 @@ typedef enum {
     WT_LAUNCH_FINISHED = 1 << 6,     /* of a launch's end: every thread exited or was withheld */
     WT_ERROR_STICKY = 1 << 7,        /* a kernel failed, and the context is dead */
     WT_GAP_LOST = 1 << 8,            /* events are missing, so the trace is incomplete */
+    WT_GAP_HUNG = 1 << 9, /* the recorder ended the program, whose kernels had only polled for too long */
 } wt_host_flag;
 
 typedef enum {

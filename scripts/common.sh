@@ -28,3 +28,12 @@ build_project() {
     cmake -S . -B "$build" "$@"
     cmake --build "$build" --parallel "$(nproc)"
 }
+
+# Sets $nvcc and $warptrace, which WARPTRACE may name. Without a GPU it exits with 77, which CTest shows as skipped.
+need_gpu() {
+    warptrace=${WARPTRACE:-$build/bin/warptrace}
+    # shellcheck disable=SC2034 # for the caller
+    nvcc=$(find_nvcc) && "$warptrace" doctor >/dev/null && return
+    echo "skipped: this needs nvcc and a GPU that warptrace can record ('$warptrace doctor' says more)"
+    exit 77
+}

@@ -29,7 +29,7 @@ static bool has_timed_out(const wt_contents *contents)
     if (contents->ending.how != WT_ENDED_SIGNAL || contents->ending.status != SIGKILL) return false;
     for (size_t i = 0; i < contents->host_event_count; i++) {
         const wt_host_event *event = &contents->host_events[i];
-        if (event->kind == WT_HOST_GAP && strstr(wt_host_text(event, 0), "--hang-timeout")) return true;
+        if (event->kind == WT_HOST_GAP && event->flags & WT_GAP_HUNG) return true;
     }
     return false;
 }

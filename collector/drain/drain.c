@@ -128,12 +128,12 @@ static bool write_losses(wt_crew *crew, wt_error *error)
     wt_writer *writer = crew->flights.writer;
     return (!crew->strays ||
             wt_write_gap(
-                writer, crew->strays,
+                writer, WT_GAP_LOST, crew->strays,
                 "Kernels that the GPU launched by itself are not recorded (dynamic parallelism, or a "
                 "graph's conditional nodes).",
                 error)) &&
            (!crew->nonsense ||
-            wt_write_gap(writer, crew->nonsense,
+            wt_write_gap(writer, WT_GAP_LOST, crew->nonsense,
                          "Some records made no sense: the program may have written over warptrace's memory.",
                          error));
 }

@@ -9,3 +9,6 @@ add_library(fake_driver MODULE fake_driver.c)
 wt_add_test(doctor wt_test_command)
 add_dependencies(test_cli_doctor fake_driver)
 target_compile_definitions(test_cli_doctor PRIVATE FAKE_DRIVER="$<TARGET_FILE:fake_driver>")
+
+wt_add_test(record wt_test_command)
+add_dependencies(test_cli_record producer)

@@ -180,6 +180,25 @@ static void changed_graph()
     cudaGraphLaunch(instance, stream);
 }
 
+// Twelve launches of one shape in a forest, each with a value and a place of its own.
+static void wide_graph()
+{
+    const int parents[] = {-1, -1, 0, 1, 0, -1, 3, 2, 0, 5, 4, 1};
+    cudaGraph_t graph;
+    cudaGraphNode_t nodes[12];
+    cudaGraphCreate(&graph, 0);
+    for (int i = 0; i < 12; i++) {
+        int *place = data + 32 * i;
+        void *arguments[] = {&place, &i};
+        cudaKernelNodeParams parameters = {(void *)fill, 1, 32, 0, arguments};
+        cudaGraphAddKernelNode(nodes + i, graph, nodes + max(parents[i], 0), parents[i] >= 0, &parameters);
+    }
+    cudaGraphExec_t instance;
+    cudaGraphInstantiate(&instance, graph);
+    cudaGraphDestroy(graph);
+    cudaGraphLaunch(instance, 0);
+}
+
 static void reset()
 {
     fill<<<1, 32>>>(data, 1);
@@ -208,12 +227,13 @@ static const struct {
      }},
     {"long",
      [] {
-         for (int i = 0; i < 30; i++)
+         for (int i = 0; i < 50; i++)
              bump<<<BLOCKS, BLOCK>>>(data), usleep(100000);
      }},
     {"memory", every_memory},
     {"graph", same_kernel_twice},
     {"changed-graph", changed_graph},
+    {"wide-graph", wide_graph},
     {"reset", reset},
     {"wild", [] { wild<<<BLOCKS, BLOCK>>>(data, nullptr); }},
     {"wild-flag", [] { wild_before_flag<<<2, 32>>>(data, nullptr); }},

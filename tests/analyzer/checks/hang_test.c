@@ -13,7 +13,8 @@ static const wt_findings *check(scene s)
 static scene timed_out_scene(void)
 {
     scene s = scene_of((trace_spec){.ending = {WT_ENDED_SIGNAL, SIGKILL}});
-    trace_host(s.t, WT_HOST_GAP, .data = "warptrace ended the program (--hang-timeout).");
+    trace_host(s.t, WT_HOST_GAP, .flags = WT_GAP_HUNG,
+               .data = "warptrace ended the program (--hang-timeout).");
     return s;
 }
 

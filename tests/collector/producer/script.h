@@ -30,6 +30,7 @@ static inline uint64_t step_address(const step *what, unsigned lane)
 static inline void plain_step(step *out, unsigned warp, wt_kind kind, uint32_t offset)
 {
     out->site = (wt_site){.kind = kind, .offset = offset};
+    out->value_seed = 0;
     out->event = (wt_event){.warp = warp, .mask = UINT32_MAX, .list = WT_NONE, .values = WT_NONE, .row_shift = WT_SINGLE_ROW};
 }
 

@@ -1,0 +1,134 @@
+/* Processes, signals, trace names and what can go wrong with them. */
+#include <inttypes.h>
+#include <signal.h>
+#include <unistd.h>
+
+#include "collector/output.h"
+#include "tests/collector/recorded.h"
+
+TEST(each_process_gets_a_trace_and_the_first_the_plain_name)
+{
+    const recorded *run = record_with((wt_capture){0}, "sh", "-c",
+                                      "\"$0\" copy 1; \"$0\" copy 2 & \"$0\" die 9; wait; exit 5", PRODUCER);
+    assert_whole(run);
+    assert_int_equal(run->outcome.ending.status, 5);
+    assert_int_equal(run->outcome.recordings.count, 3);
+    assert_string_equal(run->recording->path, scratch_path("run.wtrace"));
+    assert_string_equal(run->contents->process.arguments[1], "copy");
+    for (size_t i = 1; i < 3; i++) {
+        const char *path = run->outcome.recordings.items[i]->path;
+        wt_reader *reader = wt_reader_open(path, NULL);
+        assert_non_null(reader);
+        const wt_process *process = &wt_reader_contents(reader)->process;
+        assert_string_equal(path, scratch_path(format_text("run.%" PRIu64 ".wtrace", process->pid)));
+        assert_int_equal(process->run_id, run->contents->process.run_id);
+        wt_reader_close(reader);
+    }
+}
+
+TEST(a_name_expands_in_the_recorded_process)
+{
+    wt_capture capture = {.output = scratch_path("%q{RANK}-%p-%%-%h")};
+    const recorded *run = record_with(capture, "env", "RANK=seven", PRODUCER, "copy", "1");
+    assert_whole(run);
+    const wt_process *process = &run->contents->process;
+    assert_string_equal(run->recording->path, scratch_path(format_text("seven-%" PRIu64 "-%%-%s",
+                                                                       process->pid, process->host_name)));
+
+    run = record_with(capture, PRODUCER, "copy", "1");
+    assert_contains(run->recording->error.message, "RANK is not set");
+}
+
+TEST(a_bad_name_is_refused_before_the_program_runs)
+{
+    const char *notes = scratch_file("notes", "mine", 4);
+    const char *const refusals[][2] = {
+        {"", "is empty"},
+        {"a%", "after % must come"},
+        {"a%q{RANK", "after % must come"},
+        {scratch_path("nowhere/%p"), "No such file or directory"},
+        {scratch_path(""), "Is a directory"},
+        {notes, "is not a trace"},
+    };
+    wt_error error;
+    for (size_t i = 0; i < WT_COUNT(refusals); i++) {
+        assert_false(wt_output_preflight(refusals[i][0], &error));
+        assert_contains(error.message, refusals[i][1]);
+    }
+    assert_true(wt_output_preflight(scratch_path("%q{RANK}/new"), &error));
+    assert_true(record_with((wt_capture){.output = notes}, PRODUCER, "copy", "1")->recording->has_failed);
+    assert_string_equal(read_whole_file(notes, NULL), "mine");
+}
+
+TEST(a_run_without_cuda_replaces_an_earlier_trace_with_an_empty_one)
+{
+    assert_int_equal(record_scene("copy", "1")->recording->launches, 1);
+    const recorded *run = record_with((wt_capture){0}, "false");
+    assert_true(run->outcome.is_empty);
+    assert_int_equal(count_host_events(run, WT_HOST_LAUNCH, 0, NULL), 0);
+    assert_int_equal(run->contents->ending.status, 1);
+}
+
+TEST(a_missing_program_leaves_an_earlier_trace_alone)
+{
+    const char *path = record_scene("copy", "1")->recording->path;
+    wt_outcome outcome = {0};
+    wt_error error;
+    assert_false(wt_supervise(&(wt_capture){.output = path, .run_id = (uint64_t)getpid()},
+                              (char *[]){"./no-such-program", NULL}, &outcome, &error));
+    assert_contains(error.message, "no such program");
+    wt_outcome_free(&outcome);
+    assert_contains(run_warptrace("info", path).out, "relay");
+}
+
+TEST(a_signal_to_the_recorder_ends_the_program_and_not_the_trace)
+{
+    const recorded *run = record_scene("interrupted");
+    assert_whole(run);
+    assert_int_equal(run->contents->ending.status, SIGTERM);
+    only_host_event(run, WT_HOST_LAUNCH_END, WT_LAUNCH_FINISHED);
+}
+
+TEST(the_program_runs_on_when_its_trace_cannot_be_written)
+{
+    const recorded *run =
+        record_with(((wt_capture){.output = "/dev/full", .channel_bytes = 4096}), PRODUCER, "copy", "1000");
+    assert_true(run->recording->has_failed);
+    assert_contains(run->recording->error.message, "No space left");
+    assert_int_equal(run->outcome.ending.how, WT_ENDED_EXIT);
+    assert_int_equal(run->outcome.ending.status, 0);
+}
+
+TEST(another_tool_is_named_as_the_cause)
+{
+    const recorded *run = record_scene("silent");
+    assert_true(run->recording->has_failed);
+    assert_contains(run->recording->error.message, "one tool at a time");
+    assert_string_equal(record_scene("refused")->recording->error.message, "the API said 39");
+}
+
+TEST(the_drivers_report_of_an_assert_is_recorded)
+{
+    const wt_host_event *event = only_host_event(record_scene("assert"), WT_HOST_ASSERT, 0);
+    const uint64_t place[] = {27, 1, 2, 3, 4, 5, 6};
+    const char text[] = "/a:b/k.cu\0void ns::k(int *)\0a ? `b` : c";
+    assert_memory_equal(&event->failed_assert, place, sizeof place);
+    assert_int_equal(event->data_bytes, sizeof text - 1);
+    assert_memory_equal(event->data, text, sizeof text);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(each_process_gets_a_trace_and_the_first_the_plain_name),
+        cmocka_unit_test(a_name_expands_in_the_recorded_process),
+        cmocka_unit_test(a_bad_name_is_refused_before_the_program_runs),
+        cmocka_unit_test(a_run_without_cuda_replaces_an_earlier_trace_with_an_empty_one),
+        cmocka_unit_test(a_missing_program_leaves_an_earlier_trace_alone),
+        cmocka_unit_test(a_signal_to_the_recorder_ends_the_program_and_not_the_trace),
+        cmocka_unit_test(the_program_runs_on_when_its_trace_cannot_be_written),
+        cmocka_unit_test(another_tool_is_named_as_the_cause),
+        cmocka_unit_test(the_drivers_report_of_an_assert_is_recorded),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -1,0 +1,1 @@
+wt_add_test(traces wt_test_command wt::jansson)
