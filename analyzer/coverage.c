@@ -1,4 +1,7 @@
 /* What a recording leaves unchecked, whichever checks run. */
+#include <limits.h>
+#include <string.h>
+
 #include "analyzer/model/words.h"
 #include "analyzer/steps.h"
 
@@ -31,7 +34,8 @@ static bool lacks_code(const wt_trace *trace, const wt_launch *launch)
 static bool lacks_lines(const wt_trace *trace, const wt_launch *launch)
 {
     return launch->strand_count > 0 && launch->has_code &&
-           trace->contents->code[launch->function->id].location_count == 0;
+           trace->contents->code[launch->function->id].location_count == 0 &&
+           !wt_launch_is_from_library(trace, launch);
 }
 
 static bool has_unseen_accesses(const wt_trace *trace, const wt_launch *launch)
@@ -70,11 +74,11 @@ static void note_gaps(const wt_trace *trace, wt_findings *findings)
             return;
         }
         const char *text = *wt_host_text(event, 0) ? wt_host_text(event, 0) : "a gap in the recording";
-        if (event->gap.lost_records)
-            wt_findings_not_checked(findings, "%s (%s lost)", text,
-                                    wt_counted(event->gap.lost_records, "record").text);
-        else
-            wt_findings_not_checked(findings, "%s", text);
+        size_t length = strlen(text);
+        length -= text[length - 1] == '.';
+        wt_label lost = wt_phrase(" (%s lost)", wt_counted(event->gap.lost_records, "record").text);
+        wt_findings_not_checked(findings, "%.*s%s", (int)WT_MIN(length, INT_MAX), text,
+                                event->gap.lost_records ? lost.text : "");
     }
 }
 

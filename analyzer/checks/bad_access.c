@@ -9,6 +9,7 @@ typedef struct {
     wt_tally tally;
     uint64_t used_pointers; /* address_arguments of the accesses that were in bounds */
     uint64_t unknown_accesses;
+    bool lacks_stack_bounds;
 } gathered;
 
 typedef struct {
@@ -47,6 +48,7 @@ static bool visit(void *context, void *state, const wt_view *view, wt_error *err
 {
     (void)context;
     gathered *strand = state;
+    bool checked_stack = false;
     WT_EACH_EVENT (run, event, view->batch) {
         const wt_site *site = wt_view_site(view, event);
         if (!wt_site_is_access(site)) continue;
@@ -54,6 +56,11 @@ static bool visit(void *context, void *state, const wt_view *view, wt_error *err
         const wt_instruction *instruction = view->instructions[event->site];
         if (instruction && site->space == WT_GLOBAL && event->mask & ~access.oob)
             strand->used_pointers |= instruction->address_arguments;
+        if (site->space == WT_LOCAL && site->function != WT_NONE && !checked_stack) {
+            strand->lacks_stack_bounds |=
+                wt_lane_target(view, event, wt_first_lane(event->mask)).span.start == 0;
+            checked_stack = true;
+        }
         if (access.unknown) strand->unknown_accesses += wt_lane_count(access.unknown);
         if (wt_access_faults(&access) && !add_faults(strand, view, run->block, event, &access))
             return wt_fail_memory(error);
@@ -67,6 +74,7 @@ static bool merge(void *context, void *state, const wt_launch *launch, wt_error 
     gathered *sum = &((check_state *)context)->launch;
     const gathered *strand = state;
     sum->used_pointers |= strand->used_pointers;
+    sum->lacks_stack_bounds |= strand->lacks_stack_bounds;
     sum->unknown_accesses += strand->unknown_accesses;
     return wt_tally_merge(&sum->tally, &strand->tally) || wt_fail_memory(error);
 }
@@ -107,10 +115,9 @@ static bool end_launch(void *context, const wt_launch *launch, wt_error *error)
     for (size_t i = 0; i < sum->tally.entries.count; i++)
         judge_strays(launch, &sum->tally.entries.items[i], sum->used_pointers);
     if (sum->unknown_accesses) wt_count_launch(&check->with_unknown, launch);
-    if (launch->spaces & 1U << WT_LOCAL && launch->function->stack_bytes == UINT32_MAX)
-        wt_count_launch(&check->without_stack_size, launch);
+    if (sum->lacks_stack_bounds) wt_count_launch(&check->without_stack_size, launch);
     check->unknown_accesses += sum->unknown_accesses;
-    sum->used_pointers = sum->unknown_accesses = 0;
+    *sum = (gathered){.tally = sum->tally};
     return wt_tally_report(&sum->tally, &check->checking, launch, describe, error);
 }
 
@@ -123,8 +130,7 @@ static bool finish(void *context, wt_error *error)
             check->checking.findings, "the bounds of %s to memory whose allocation was not recorded, in %s",
             wt_counted(check->unknown_accesses, "access").text, wt_launches_label(&check->with_unknown).text);
     if (check->without_stack_size.count && check->checking.kinds & WT_KIND_BIT(WT_FINDING_OOB_LOCAL))
-        wt_findings_not_checked(check->checking.findings,
-                                "accesses below the stack in %s, whose stack size is not known",
+        wt_findings_not_checked(check->checking.findings, "oob-local in %s, whose stack has no known bounds",
                                 wt_launches_label(&check->without_stack_size).text);
     return true;
 }

@@ -38,6 +38,16 @@ static bool sees_all_frees(const wt_trace *trace)
     return true;
 }
 
+/* A wrapper's line says little without its caller's. */
+static void describe_first(const wt_trace *trace, const wt_buffer *buffer, wt_finding *finding)
+{
+    finding->position = buffer->born;
+    wt_place places[2];
+    if (buffer->allocation &&
+        wt_stack_places(trace, buffer->allocation->stack, places, WT_COUNT(places)) == WT_COUNT(places))
+        wt_finding_detail(finding, "called", "first from %s", wt_place_label(&places[1]).text);
+}
+
 static bool finish(void *state, wt_error *error)
 {
     const wt_checking *checking = state;
@@ -56,7 +66,7 @@ static bool finish(void *state, wt_error *error)
         uint64_t *leaked = finding ? wt_map_insert(&counts, (uintptr_t)finding) : NULL;
         ok = leaked;
         if (!ok) break;
-        if (++*leaked == 1) finding->position = buffer->born;
+        if (++*leaked == 1) describe_first(trace, buffer, finding);
         finding->weight += (double)buffer->size_bytes;
         wt_finding_say(
             finding, "%s in %s never freed", wt_byte_size((uint64_t)WT_MIN(finding->weight, 0x1p63)).text,

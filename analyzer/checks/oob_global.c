@@ -3,8 +3,8 @@
 
 #include "analyzer/checks/bad_access.h"
 
-/* An address this low is a null pointer with an offset. */
-enum { NULL_REACH_BYTES = 1 << 24 };
+/* From this far on, the exact distance says nothing. */
+enum { FAR_BYTES = 1 << 30 };
 
 static bool is_before_start(const wt_tally_entry *entry, uint64_t address)
 {
@@ -19,18 +19,23 @@ const char *wt_overrun_side(const wt_tally_entry *entry)
 
 static wt_label byte_range(uint64_t low, uint64_t high)
 {
+    if (low >= FAR_BYTES && high - low < low / 16) return wt_phrase("%s", wt_byte_size(low).text);
     if (low == high) return wt_counted(low, "byte");
     return wt_phrase("%s..%s bytes", wt_thousands(low).text, wt_thousands(high).text);
+}
+
+static const char *access_noun(uint32_t site_kinds, bool is_one)
+{
+    if (site_kinds == 1U << WT_LOAD) return is_one ? "read" : "reads";
+    if (site_kinds == 1U << WT_STORE) return is_one ? "write" : "writes";
+    return is_one ? "access" : "accesses";
 }
 
 wt_label wt_overrun_distance(const wt_tally_entry *entry)
 {
     wt_span meant = entry->first.target.span;
-    const char *noun = entry->site_kinds == 1U << WT_LOAD  ? "read"
-                       : entry->site_kinds & 1U << WT_LOAD ? "access"
-                                                           : "write";
     bool is_one = entry->accesses == 1;
-    wt_label subject = wt_phrase("the %s%s", noun, is_one ? "" : *noun == 'a' ? "es" : "s");
+    wt_label subject = wt_phrase("the %s", access_noun(entry->site_kinds, is_one));
     const char *verb = is_one ? "lands" : "land";
     uint64_t nearest = WT_MAX(entry->lowest, meant.end) - meant.end,
              farthest = WT_MAX(entry->highest, meant.end) - meant.end;
@@ -51,7 +56,7 @@ wt_label wt_overrun_distance(const wt_tally_entry *entry)
 
 static void describe_wild(const wt_launch *launch, const wt_tally_entry *entry, wt_finding *finding)
 {
-    bool is_null = entry->lowest < NULL_REACH_BYTES;
+    bool is_null = entry->lowest < WT_NULL_REACH_BYTES;
     wt_finding_say(finding, "%s %s", wt_tally_subject(launch, entry).text,
                    is_null ? "through a null pointer" : "outside every buffer");
     if (entry->lowest == entry->highest)

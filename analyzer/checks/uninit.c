@@ -52,6 +52,12 @@ uint32_t wt_faulty_bytes(const wt_read_rule *rule, uint32_t unwritten)
     return faulty;
 }
 
+bool wt_is_read_by_library(const wt_trace *trace, const wt_launch *launch, const wt_tally_entry *entry)
+{
+    wt_place place = wt_place_at(trace, entry->first.site.function, entry->first.site.offset);
+    return wt_place_is_in_library(trace, launch, &place);
+}
+
 wt_label wt_offsets_label(const wt_tally_entry *entry)
 {
     uint64_t start = entry->first.target.span.start;

@@ -32,6 +32,9 @@ static inline wt_span wt_padding_span(uint64_t address)
     return wt_span_at(address / WT_PADDING_BYTES * WT_PADDING_BYTES, WT_PADDING_BYTES);
 }
 
+/* Libraries read ahead, and past the end of a tile, and throw the values away. */
+bool wt_is_read_by_library(const wt_trace *trace, const wt_launch *launch, const wt_tally_entry *entry);
+
 /* "offsets 76..119,860" or "offset 76", of the entry's accesses in its target. */
 wt_label wt_offsets_label(const wt_tally_entry *entry);
 

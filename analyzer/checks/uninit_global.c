@@ -265,6 +265,19 @@ static bool wants_chunk(void *context, const wt_launch *launch, const wt_chunk *
     return chunk->spaces & 1U << WT_GLOBAL;
 }
 
+/* What a library does in its own workspace is its own affair, and it may read ahead in the user's buffers;
+ * but a buffer of the user's that is blank was passed by mistake. */
+static void excuse_library(const check_state *check, const wt_launch *launch, wt_tally_entry *entry)
+{
+    const wt_trace *trace = check->checking.trace;
+    const wt_buffer *buffer = entry->first.target.buffer;
+    if (!wt_is_read_by_library(trace, launch, entry)) return;
+    if (buffer && buffer->allocation && wt_stack_is_librarys(trace, buffer->allocation->stack))
+        wt_threads_free(&entry->threads);
+    else if (!is_untouched(check, entry->first.target.span))
+        entry->severity = WT_WARNING;
+}
+
 static bool report_readers(check_state *check, const wt_launch *launch, wt_error *error)
 {
     if (check->launch.synchronises && may_overlap_later_work(check->checking.trace, launch)) {
@@ -277,8 +290,11 @@ static bool report_readers(check_state *check, const wt_launch *launch, wt_error
                          .visit = find_readers,
                          .merge = merge,
                          .free_strand = free_gathered};
-    return wt_scan_launch(check->checking.trace, launch->number, check->checking.threads, &second, error) &&
-           wt_tally_report(&check->launch.tally, &check->checking, launch, describe, error);
+    if (!wt_scan_launch(check->checking.trace, launch->number, check->checking.threads, &second, error))
+        return false;
+    for (size_t i = 0; i < check->launch.tally.entries.count; i++)
+        excuse_library(check, launch, &check->launch.tally.entries.items[i]);
+    return wt_tally_report(&check->launch.tally, &check->checking, launch, describe, error);
 }
 
 static bool end_launch(void *context, const wt_launch *launch, wt_error *error)

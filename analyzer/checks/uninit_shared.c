@@ -42,7 +42,7 @@ typedef struct {
 typedef struct {
     wt_checking checking;
     gathered launch;
-    wt_launch_count unchecked;
+    wt_launch_count unchecked, libraries;
 } check_state;
 
 static wt_span clip(const block_state *block, wt_span span)
@@ -146,9 +146,12 @@ static bool apply(gathered *strand, block_state *block, const wt_view *view, con
     uint8_t writer = 1 + event->warp;
     if (site->kind == WT_MBARRIER) {
         WT_EACH_LANE (lane, event->mask)
-            mark(block, wt_span_at(wt_lane_address(view->batch, event, lane), MBARRIER_BYTES), writer);
+            mark(block,
+                 wt_span_at(wt_lane_address(view->batch, event, lane) % (1U << WT_CLUSTER_RANK_SHIFT),
+                            MBARRIER_BYTES),
+                 writer);
     }
-    wt_effect effect = wt_effect_of(view, event);
+    wt_effect effect = site->space == WT_SHARED ? wt_effect_of(view, event) : WT_IGNORES_MEMORY;
     if ((effect == WT_READS || effect == WT_UPDATES) && !note_read(block, view, event, effect == WT_UPDATES))
         return false;
     if (effect == WT_WRITES || effect == WT_UPDATES)
@@ -181,6 +184,11 @@ static bool visit(void *context, void *state, const wt_view *view, wt_error *err
     gathered *strand = state;
     const wt_batch *batch = view->batch;
     uint64_t most_blocks = MAX_OPEN_BYTES / (sizeof(block_state) + wt_launch_shared_end(view->launch));
+    /* The stores of a cluster's other blocks are in no known order. */
+    for (size_t i = 0; i < batch->sites.count; i++) {
+        const wt_site *site = &batch->sites.items[i];
+        strand->gave_up |= site->space == WT_CLUSTER && (site->kind == WT_STORE || site->kind == WT_ATOMIC);
+    }
     for (size_t i = 0; i < batch->runs.count && !strand->gave_up; i++) {
         const wt_run *run = &batch->runs.items[i];
         block_state *block = open_block(strand, view->launch, run->block);
@@ -248,13 +256,11 @@ static bool uses_shared(const wt_launch *launch)
     return launch->spaces & 1U << WT_SHARED && wt_launch_shared_end(launch) > launch->function->shared_start;
 }
 
-/* Tensor copies leave no events, and the stores of a cluster's other blocks are in no known order. */
+/* Tensor copies leave no events, and only the code shows them. */
 static bool sees_all_writes(const wt_trace *trace, const wt_launch *launch)
 {
-    const uint64_t *cluster = launch->event->launch.cluster;
-    bool has_peers = cluster[0] * cluster[1] * cluster[2] > 1 && launch->spaces & 1U << WT_CLUSTER;
     bool may_copy_tensors = !launch->has_code && launch->kinds & 1U << WT_MBARRIER;
-    return !has_peers && !may_copy_tensors && !(launch->code_flags & WT_WRITES_SHARED_UNSEEN) &&
+    return !may_copy_tensors && !(launch->code_flags & WT_WRITES_SHARED_UNSEEN) &&
            (launch->finished || trace->complete) && wt_launch_shared_end(launch) <= MAX_WINDOW_BYTES;
 }
 
@@ -275,6 +281,14 @@ static bool end_launch(void *context, const wt_launch *launch, wt_error *error)
     check_state *check = context;
     if (check->launch.gave_up || !sees_all_writes(check->checking.trace, launch))
         wt_count_launch(&check->unchecked, launch);
+    bool in_library = false;
+    for (size_t i = 0; i < check->launch.tally.entries.count; i++) {
+        wt_tally_entry *entry = &check->launch.tally.entries.items[i];
+        bool is_librarys = wt_is_read_by_library(check->checking.trace, launch, entry);
+        if (is_librarys || check->launch.gave_up) wt_threads_free(&entry->threads);
+        in_library |= is_librarys;
+    }
+    if (in_library) wt_count_launch(&check->libraries, launch);
     check->launch.gave_up = false;
     return wt_tally_report(&check->launch.tally, &check->checking, launch, describe, error);
 }
@@ -283,6 +297,11 @@ static bool finish(void *context, wt_error *error)
 {
     (void)error;
     const check_state *check = context;
+    if (check->libraries.count)
+        wt_findings_not_checked(
+            check->checking.findings,
+            "uninit-shared in the library code of %s, which reads ahead and drops what it doesn't need",
+            wt_launches_label(&check->libraries).text);
     if (check->unchecked.count)
         wt_findings_not_checked(check->checking.findings,
                                 "uninit-shared in %s, where tensor copies, a cluster's other blocks or lost "

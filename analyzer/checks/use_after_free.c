@@ -17,7 +17,9 @@ void wt_describe_use_after_free(const wt_checking *checking, const wt_launch *la
                    entry->site_kinds == 1U << WT_ATOMIC ? "of " : "",
                    wt_target_label(launch, &entry->first.target).text);
     wt_finding_detail(finding, "buffer", "%s", wt_buffer_summary(checking->trace, buffer).text);
-    wt_finding_detail(finding, "freed", "at %s%s", wt_place_label(&freed).text, how_it_ended(buffer));
+    wt_label where =
+        buffer->release ? wt_stack_label(checking->trace, buffer->release->stack) : wt_place_label(&freed);
+    wt_finding_detail(finding, "freed", "at %s%s", where.text, how_it_ended(buffer));
     wt_finding_relate(finding, WT_ROLE_FREED, &freed);
     finding->has_address = true;
     finding->address = entry->first.address;

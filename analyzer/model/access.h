@@ -6,6 +6,9 @@
 #include "analyzer/model/buffers.h"
 #include "analyzer/model/view.h"
 
+/* A global address this low is a null pointer with an offset. */
+enum { WT_NULL_REACH_BYTES = 1 << 24 };
+
 /* Masks of lanes. Bytes that a load ignores don't count. No lane is both `oob` and `freed`. */
 typedef struct {
     uint32_t oob;        /* outside the buffer, shared window or stack that was meant */

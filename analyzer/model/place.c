@@ -5,7 +5,10 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "analyzer/model/signature.h"
 #include "base/map.h"
+
+enum { HOST_NAME_BYTES = 60, CHAIN_LIMIT = 32 };
 
 static const char *base_name(const char *path)
 {
@@ -20,7 +23,7 @@ wt_place wt_nowhere(void)
 
 bool wt_place_is_known(const wt_place *place)
 {
-    return place->line || *place->function;
+    return place->line || *place->function || (place->object && *place->object);
 }
 
 const wt_instruction *wt_instruction_at(const wt_trace *trace, uint32_t function, uint32_t offset)
@@ -79,7 +82,8 @@ static wt_place frame_place(const wt_frame *frame)
     return (wt_place){
         .file = frame->line ? frame->file : "",
         .line = frame->line,
-        .function = *frame->function ? frame->function : base_name(frame->object),
+        .function = frame->function,
+        .object = frame->object,
         .offset = frame->offset,
         .is_library = frame->is_library,
     };
@@ -101,6 +105,44 @@ wt_place wt_stack_place(const wt_trace *trace, uint64_t stack)
     wt_place place = wt_nowhere();
     wt_stack_places(trace, stack, &place, 1);
     return place;
+}
+
+static bool contains_any(const char *text, const char *const *parts, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        if (strstr(text, parts[i])) return true;
+    return false;
+}
+
+bool wt_stack_is_librarys(const wt_trace *trace, uint64_t id)
+{
+    const wt_stack *stack = &trace->contents->stacks[id];
+    for (size_t i = 0; i < stack->frame_count && stack->frames[i].is_library; i++) {
+        const char *object = base_name(stack->frames[i].object);
+        if (strncmp(object, "lib", strlen("lib")) == 0 && strncmp(object, "libcuda", strlen("libcuda")) != 0)
+            return true;
+    }
+    return false;
+}
+
+bool wt_launch_is_from_library(const wt_trace *trace, const wt_launch *launch)
+{
+    static const char *const namespaces[] = {"cub::", "thrust::", "cutlass::"};
+    for (size_t i = 0; i < WT_COUNT(namespaces); i++)
+        if (strncmp(launch->signature->qualified_name, namespaces[i], strlen(namespaces[i])) == 0)
+            return true;
+    return wt_stack_is_librarys(trace, launch->event->stack);
+}
+
+bool wt_place_is_in_library(const wt_trace *trace, const wt_launch *launch, const wt_place *place)
+{
+    static const char *const folders[] = {"/cub/", "/thrust/", "/cutlass/", "/cute/"};
+    if (!place->line) return wt_launch_is_from_library(trace, launch);
+    wt_place chain[CHAIN_LIMIT];
+    size_t count = wt_place_chain(trace, place, chain, CHAIN_LIMIT);
+    for (size_t i = 0; i < count && chain[i].is_library; i++)
+        if (contains_any(chain[i].file, folders, WT_COUNT(folders))) return true;
+    return place->is_library;
 }
 
 int wt_place_compare(const wt_place *a, const wt_place *b)
@@ -125,8 +167,15 @@ uint64_t wt_place_hash(const wt_place *place)
 wt_label wt_place_label(const wt_place *place)
 {
     wt_label label = {"an unknown place"};
+    size_t name_bytes;
+    const char *name = wt_name_proper(place->function, &name_bytes);
     if (place->line)
         snprintf(label.text, sizeof label.text, "%.200s:%" PRIu32, base_name(place->file), place->line);
+    else if (place->object && *place->function)
+        snprintf(label.text, sizeof label.text, "%.*s (%.60s+0x%" PRIx64 ")",
+                 (int)WT_MIN(name_bytes, HOST_NAME_BYTES), name, base_name(place->object), place->offset);
+    else if (place->object && *place->object)
+        snprintf(label.text, sizeof label.text, "%.200s+0x%" PRIx64, base_name(place->object), place->offset);
     else if (*place->function)
         snprintf(label.text, sizeof label.text, "%.200s+0x%" PRIx64, place->function, place->offset);
     return label;

@@ -227,6 +227,8 @@ static judgement judge_by_landing(subject *self, wt_span used)
 static judgement judge(subject *self, unsigned lane)
 {
     wt_span used = wt_used_span(self->view, self->event, lane);
+    if (used.start < WT_NULL_REACH_BYTES && self->site->flags & WT_WITHHELD)
+        return (judgement){OUTSIDE, {0}, WT_POINTER_SLOTS};
     judgement result = self->slots ? judge_by_pointers(self, used) : judge_by_landing(self, used);
     bool touches_nothing = used.start == used.end && !(self->site->flags & WT_WITHHELD);
     if (touches_nothing) result.verdict = IN_BOUNDS;

@@ -164,13 +164,27 @@ static char *without_templates(const char *name)
     return plain;
 }
 
+/* Without what may follow the parameters, such as " const" or " [clone .isra.0]". */
+static size_t length_to_parameters_end(const char *name)
+{
+    const char *close = strrchr(name, ')');
+    return close && close[1] == ' ' ? (size_t)(close + 1 - name) : strlen(name);
+}
+
+const char *wt_name_proper(const char *name, size_t *length)
+{
+    size_t open = parameters_start(name, length_to_parameters_end(name));
+    size_t space = length_until(name, open, ' '), start = space < open ? space + 1 : 0;
+    *length = open - start;
+    return name + start;
+}
+
 bool wt_signature_parse(wt_signature *signature, const wt_function *function)
 {
     const char *name = signature->name = *function->name ? function->name : function->symbol;
-    size_t length = strlen(name), open = parameters_start(name, length);
-    size_t space = length_until(name, open, ' '), start = space < open ? space + 1 : 0;
-
-    signature->templated_name = strndup(name + start, open - start);
+    size_t length = length_to_parameters_end(name), open = parameters_start(name, length), proper_bytes;
+    const char *proper = wt_name_proper(name, &proper_bytes);
+    signature->templated_name = strndup(proper, proper_bytes);
     if (!signature->templated_name) return false;
     signature->qualified_name = without_templates(signature->templated_name);
     if (!signature->qualified_name) return false;

@@ -103,12 +103,22 @@ static const char *kind_phrase(const wt_buffer *buffer)
     }
 }
 
+wt_label wt_stack_label(const wt_trace *trace, uint64_t stack)
+{
+    wt_place places[2] = {wt_nowhere()};
+    if (wt_stack_places(trace, stack, places, WT_COUNT(places)) < WT_COUNT(places))
+        return wt_place_label(places);
+    return wt_phrase("%s, from %s", wt_place_label(&places[0]).text, wt_place_label(&places[1]).text);
+}
+
 wt_label wt_buffer_summary(const wt_trace *trace, const wt_buffer *buffer)
 {
     wt_place place = wt_buffer_allocated_at(trace, buffer);
     wt_label size = wt_counted(buffer->size_bytes, "byte");
     if (!wt_place_is_known(&place)) return wt_phrase("%s%s", size.text, kind_phrase(buffer));
-    return wt_phrase("%s%s, allocated at %s", size.text, kind_phrase(buffer), wt_place_label(&place).text);
+    wt_label where =
+        buffer->allocation ? wt_stack_label(trace, buffer->allocation->stack) : wt_place_label(&place);
+    return wt_phrase("%s%s, allocated at %s", size.text, kind_phrase(buffer), where.text);
 }
 
 wt_label wt_launches_label(const wt_launch_count *launches)

@@ -21,6 +21,8 @@ wt_label wt_pointer_label(const wt_launch *launch, uint32_t pointer_offset);
 wt_label wt_buffer_label(const wt_launch *launch, const wt_buffer *buffer);
 /* The same, by the pointer that the access used. */
 wt_label wt_target_label(const wt_launch *launch, const wt_target *target);
+/* "array.h:70, from scale.cu:52": a wrapper's line says little without its caller's. */
+wt_label wt_stack_label(const wt_trace *trace, uint64_t stack);
 /* "160,000 bytes, allocated at scale.cu:52" */
 wt_label wt_buffer_summary(const wt_trace *trace, const wt_buffer *buffer);
 

@@ -21,7 +21,8 @@ json_t *wt_json_extend(json_t *object, json_t *more)
 
 json_t *wt_json_place(const wt_place *place)
 {
-    return json_pack("{so so so so}", "file", wt_json_optional(place->file), "line",
+    return json_pack("{so so so so so}", "object", wt_json_optional(place->object), "file",
+                     wt_json_optional(place->file), "line",
                      place->line ? wt_json_count(place->line) : json_null(), "function",
                      wt_json_optional(place->function), "offset",
                      wt_place_is_known(place) ? wt_json_count(place->offset) : json_null());

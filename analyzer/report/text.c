@@ -233,6 +233,34 @@ static void print_not_checked(printer *self)
     if (count) wt_end_line(&self->out);
 }
 
+static bool lacks_host_line(const wt_finding *finding)
+{
+    for (size_t i = 0; i < finding->related.count; i++) {
+        const wt_place *place = &finding->related.items[i].place;
+        if (place->object && !place->line && !place->is_library) return true;
+    }
+    return false;
+}
+
+/* What would make the first finding clearer. */
+static void print_hints(printer *self)
+{
+    const wt_entry *first = self->report->entries.items, *end = first + self->report->entries.count;
+    while (first != end && !wt_entry_stands_alone(first))
+        first++;
+    if (first == end || first->finding->severity == WT_NOTE) return;
+    const wt_finding *finding = first->finding;
+    bool lacks_values = finding->occurrences.count > 0 && finding->occurrences.items[0].threads.count > 0 &&
+                        !finding->explanation.predicate &&
+                        first->trace->contents->process.values != WT_VALUES_ALL;
+    if (lacks_values)
+        wt_say_line(&self->out, WT_DIM,
+                    "hint: record with --values all to see whether the data sets these threads apart");
+    if (lacks_host_line(finding))
+        wt_say_line(&self->out, WT_DIM, "hint: compile with -g to get the host's lines");
+    if (lacks_values || lacks_host_line(finding)) wt_end_line(&self->out);
+}
+
 static void print_ending(printer *self, const wt_trace *trace)
 {
     const wt_ending *ending = &trace->contents->ending;
@@ -283,6 +311,7 @@ bool wt_report_write_text(const wt_report *report, const wt_text_style *style, F
     print_entries(&self, false);
     print_entries(&self, true);
     print_not_checked(&self);
+    print_hints(&self);
     print_summary(&self);
     return !self.out.failed;
 }

@@ -146,6 +146,24 @@ TEST(padding_and_ignored_bytes_are_quiet_but_an_unwritten_number_is_not)
         0);
 }
 
+TEST(a_library_is_blamed_only_for_a_blank_buffer_of_the_users)
+{
+    enum { BLANK, PARTLY_WRITTEN, WORKSPACE, VARIANTS };
+    for (int variant = 0; variant < VARIANTS; variant++) {
+        program p = begin_with("cub::reduce(float*)", WT_MEMORY_DEVICE);
+        const wt_frame library = {"/cuda/libcublas.so", 16, "", "", 0, true};
+        if (variant == PARTLY_WRITTEN) trace_upload(p.t, p.buffer, 16);
+        if (variant == WORKSPACE)
+            p.buffer = trace_allocate(p.t, BYTES, .stack = trace_stack(p.t, &library, 1));
+        launch(&p);
+        trace_event(p.t, trace_site(p.t, p.kernel, .kind = WT_LOAD, .space = WT_GLOBAL), .address = p.buffer);
+        const wt_findings *findings = analyze(p.t, KIND(UNINIT_GLOBAL));
+        assert_finding_count(findings, variant != WORKSPACE);
+        if (variant != WORKSPACE)
+            assert_int_equal(findings->list.items[0]->severity, variant == BLANK ? WT_ERROR : WT_WARNING);
+    }
+}
+
 TEST(memory_that_others_can_write_counts_as_written)
 {
     const wt_memory_kind kinds[] = {WT_MEMORY_MANAGED, WT_MEMORY_PINNED, WT_MEMORY_VARIABLE,
@@ -197,6 +215,7 @@ int main(void)
         cmocka_unit_test(a_write_by_another_warp_of_the_launch_excuses_a_read_in_any_order),
         cmocka_unit_test(atomic_updates_read_but_an_exchange_writes),
         cmocka_unit_test(padding_and_ignored_bytes_are_quiet_but_an_unwritten_number_is_not),
+        cmocka_unit_test(a_library_is_blamed_only_for_a_blank_buffer_of_the_users),
         cmocka_unit_test(memory_that_others_can_write_counts_as_written),
         cmocka_unit_test(a_launch_with_unseen_writes_may_have_written_anything),
         cmocka_unit_test(a_kernel_that_polls_may_read_what_another_stream_writes_later),

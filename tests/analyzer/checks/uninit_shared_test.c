@@ -94,6 +94,47 @@ TEST(copies_mbarriers_and_the_systems_part_count_as_written)
     assert_quiet(analyze(p.t, KIND(UNINIT_SHARED)));
 }
 
+TEST(template_libraries_may_read_ahead_but_an_intrinsic_is_its_callers)
+{
+    const char *headers[] = {"/cuda/include/cub/block/sort.cuh", "/cuda/include/crt/mma.hpp"};
+    for (size_t i = 0; i < WT_COUNT(headers); i++) {
+        program p = begin();
+        trace_source(p.t, headers[i], "", true);
+        trace_event(p.t,
+                    trace_site(p.t, p.kernel, .kind = WT_LOAD, .space = WT_SHARED, .file = headers[i],
+                               .line = 9, .caller_line = 20),
+                    .address = TILE);
+        const wt_findings *findings = analyze(p.t, KIND(UNINIT_SHARED));
+        assert_finding_count(findings, i);
+        assert_int_equal(says_not_checked(findings, "library code"), i == 0);
+    }
+}
+
+TEST(without_lines_the_launching_object_tells_a_librarys_kernel)
+{
+    const char *objects[] = {"/cuda/libcublas.so.13", "/cuda/libcudart.so.13"};
+    for (size_t i = 0; i < WT_COUNT(objects); i++) {
+        program p = begin();
+        const wt_frame frames[] = {{objects[i], 16, "", "", 0, true},
+                                   {"/src/program", 32, "main", "", 0, false}};
+        trace_launch(p.t, p.kernel, .stack = trace_stack(p.t, frames, WT_COUNT(frames)));
+        trace_event(p.t, trace_site(p.t, p.kernel, .kind = WT_LOAD, .space = WT_SHARED), .address = TILE);
+        assert_finding_count(analyze(p.t, KIND(UNINIT_SHARED)), i);
+    }
+}
+
+TEST(another_block_of_the_cluster_may_have_written_it)
+{
+    program p = begin();
+    trace_launch(p.t, p.kernel, .grid = {2}, .cluster = {2, 1, 1});
+    trace_event(p.t, p.load, .address = TILE);
+    trace_event(p.t, trace_site(p.t, p.kernel, .kind = WT_STORE, .space = WT_CLUSTER), .block = 1,
+                .address = TILE);
+    const wt_findings *findings = analyze(p.t, KIND(UNINIT_SHARED));
+    assert_quiet(findings);
+    assert_true(says_not_checked(findings, "uninit-shared in launch 1"));
+}
+
 TEST(a_kernel_with_tensor_copies_is_not_checked)
 {
     program p = begin();
@@ -112,6 +153,9 @@ int main(void)
         cmocka_unit_test(every_update_of_counters_that_were_never_zeroed_counts_but_not_the_final_read),
         cmocka_unit_test(a_partly_written_vector_counts_if_it_is_computed_with),
         cmocka_unit_test(copies_mbarriers_and_the_systems_part_count_as_written),
+        cmocka_unit_test(template_libraries_may_read_ahead_but_an_intrinsic_is_its_callers),
+        cmocka_unit_test(without_lines_the_launching_object_tells_a_librarys_kernel),
+        cmocka_unit_test(another_block_of_the_cluster_may_have_written_it),
         cmocka_unit_test(a_kernel_with_tensor_copies_is_not_checked),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

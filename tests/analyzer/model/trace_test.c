@@ -1,5 +1,6 @@
 #include "analyzer/model/place.h"
 #include "analyzer/model/selection.h"
+#include "analyzer/model/words.h"
 #include "tests/analyzer/model/opened.h"
 
 #define SCALE                                                                                                \
@@ -81,6 +82,19 @@ TEST(only_lost_records_and_damage_make_a_trace_incomplete)
     }
 }
 
+TEST(a_host_frame_without_a_line_is_named_briefly_and_by_its_object)
+{
+    trace_builder *t = trace_begin();
+    const wt_frame frames[] = {
+        {"/lib/libcudart.so", 0x10, "cudaMalloc", "", 0, true},
+        {"/src/train", 0x20, "float* upload<float>(std::vector<float> const&) [clone .isra.0]", "", 0, false},
+        {"/src/train", 0x30, "", "", 0, false}};
+    uint64_t stack = trace_stack(t, frames, WT_COUNT(frames));
+    wt_trace *trace = open_built(t);
+    assert_string_equal(wt_stack_label(trace, stack).text, "upload<float> (train+0x20), from train+0x30");
+    wt_trace_close(trace);
+}
+
 TEST(a_place_is_the_users_innermost_line)
 {
     trace_builder *t = trace_begin();
@@ -117,6 +131,7 @@ int main(void)
         cmocka_unit_test(any_name_can_be_taken_apart),
         cmocka_unit_test(a_glob_matches_with_or_without_namespace_templates_and_parameters),
         cmocka_unit_test(only_lost_records_and_damage_make_a_trace_incomplete),
+        cmocka_unit_test(a_host_frame_without_a_line_is_named_briefly_and_by_its_object),
         cmocka_unit_test(a_place_is_the_users_innermost_line),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
