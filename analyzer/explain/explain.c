@@ -3,6 +3,7 @@
 #include "analyzer/explain/explain.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "analyzer/explain/formula.h"
 #include "analyzer/explain/sample.h"
@@ -104,6 +105,18 @@ static double misfit(const explainer *e, const wt_finding_explanation *explanati
                : 1;
 }
 
+/* One round. Sets whether another could do better. */
+static bool improve(explainer *e, wt_finding_explanation *best, bool *is_hopeful, wt_error *error)
+{
+    wt_finding_explanation attempt = {0};
+    *is_hopeful = false;
+    bool ok = propose(e, &attempt, is_hopeful, error) && (!attempt.predicate || check(e, &attempt, error));
+    bool is_better = ok && misfit(e, &attempt) < misfit(e, best);
+    wt_explanation_free(is_better ? best : &attempt);
+    if (is_better) memcpy(best, &attempt, sizeof attempt);
+    return ok;
+}
+
 bool wt_explain(const wt_explain_request *request, wt_finding_explanation *explanation, wt_error *error)
 {
     if (request->threads->count == 0) return true;
@@ -117,15 +130,7 @@ bool wt_explain(const wt_explain_request *request, wt_finding_explanation *expla
     bool ok = prepare(e, error), is_hopeful = true;
     for (unsigned round = 0; ok && is_hopeful && round < MOST_ROUNDS && !wt_explanation_is_exact(explanation);
          round++) {
-        wt_finding_explanation attempt = {0};
-        is_hopeful = false;
-        ok = propose(e, &attempt, &is_hopeful, error) && (!attempt.predicate || check(e, &attempt, error));
-        if (ok && misfit(e, &attempt) < misfit(e, explanation)) {
-            wt_finding_explanation worse = *explanation;
-            *explanation = attempt;
-            attempt = worse;
-        }
-        wt_explanation_free(&attempt);
+        ok = improve(e, explanation, &is_hopeful, error);
     }
     wt_feature_table_free(&e->table);
     wt_threads_free(&e->sample);

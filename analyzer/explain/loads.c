@@ -22,20 +22,21 @@ typedef struct {
 } load_site;
 
 typedef struct {
-    WT_ARRAY(load_site) list;
+    load_site *items; /* room for MOST_SITES */
+    size_t count;
     wt_map index;
 } load_sites;
 
 static load_site *site_entry(load_sites *sites, const wt_site *site, bool *out_of_memory)
 {
     uint64_t number = wt_map_get(&sites->index, wt_site_key(site));
-    if (number && number <= sites->list.count) return &sites->list.items[number - 1];
-    if (sites->list.count == MOST_SITES) return NULL;
-    if (wt_array_push(&sites->list, (load_site){.site = *site, .sequence = UINT64_MAX}) &&
-        wt_map_set(&sites->index, wt_site_key(site), sites->list.count))
-        return &sites->list.items[sites->list.count - 1];
-    *out_of_memory = true;
-    return NULL;
+    if (number) return sites->items + number - 1;
+    if (sites->count == MOST_SITES) return NULL;
+    if (!sites->items) sites->items = malloc(MOST_SITES * sizeof *sites->items);
+    *out_of_memory |= !sites->items || !wt_map_set(&sites->index, wt_site_key(site), sites->count + 1);
+    if (*out_of_memory) return NULL;
+    sites->items[sites->count] = (load_site){.site = *site, .sequence = UINT64_MAX};
+    return &sites->items[sites->count++];
 }
 
 static void describe(load_site *entry, const wt_match *match)
@@ -74,8 +75,8 @@ static bool merge(void *context, void *strand, const wt_launch *launch, wt_error
     (void)launch;
     const load_sites *from = strand;
     bool out_of_memory = false;
-    for (size_t i = 0; i < from->list.count; i++) {
-        load_site part = from->list.items[i], *entry = site_entry(context, &part.site, &out_of_memory);
+    for (size_t i = 0; i < from->count; i++) {
+        load_site part = from->items[i], *entry = site_entry(context, &part.site, &out_of_memory);
         if (!entry) continue;
         load_site before = *entry;
         if (part.sequence < before.sequence) *entry = part;
@@ -90,7 +91,7 @@ static void free_sites(void *context, void *strand)
 {
     (void)context;
     load_sites *sites = strand;
-    free(sites->list.items);
+    free(sites->items);
     wt_map_free(&sites->index);
 }
 
@@ -128,8 +129,8 @@ static bool read_alike(const load_site *a, const load_site *b)
 static wt_load name_load(const wt_launch *launch, const load_sites *sites, const load_site *entry)
 {
     bool line_has_others = !entry->line, buffer_has_others = false;
-    for (size_t i = 0; i < sites->list.count; i++) {
-        const load_site *other = &sites->list.items[i];
+    for (size_t i = 0; i < sites->count; i++) {
+        const load_site *other = &sites->items[i];
         line_has_others |= other->line == entry->line && !read_alike(other, entry);
         buffer_has_others |= other->line != entry->line && other->buffer == entry->buffer;
     }
@@ -161,8 +162,8 @@ static bool is_at_fault(const wt_explain_request *request, const load_site *entr
 /* An unrolled loop makes one load several instructions, so their fate is shared. */
 static bool is_usable(const wt_explain_request *request, const load_sites *sites, const load_site *entry)
 {
-    for (size_t i = 0; i < sites->list.count; i++) {
-        const load_site *other = &sites->list.items[i];
+    for (size_t i = 0; i < sites->count; i++) {
+        const load_site *other = &sites->items[i];
         if (other->line == entry->line && read_alike(other, entry) && is_at_fault(request, other))
             return false;
     }
@@ -190,11 +191,10 @@ bool wt_find_loads(const wt_explain_request *request, const wt_threads *threads,
     wt_consumer consumer = {&sites, sizeof sites, take, merge, NULL, free_sites};
     bool ok = wt_search_run(&search, &consumer, error);
 
-    if (sites.list.count) qsort(sites.list.items, sites.list.count, sizeof *sites.list.items, by_sequence);
-    for (size_t i = 0; ok && i < sites.list.count && loads->count < WT_MAX_LOADS; i++)
-        if (is_usable(request, &sites, &sites.list.items[i]))
-            add_load(loads,
-                     name_load(&request->trace->launches[request->launch], &sites, &sites.list.items[i]));
+    if (sites.count) qsort(sites.items, sites.count, sizeof *sites.items, by_sequence);
+    for (size_t i = 0; ok && i < sites.count && loads->count < WT_MAX_LOADS; i++)
+        if (is_usable(request, &sites, &sites.items[i]))
+            add_load(loads, name_load(&request->trace->launches[request->launch], &sites, &sites.items[i]));
     free_sites(NULL, &sites);
     wt_predicate_free(is_load);
     return ok;

@@ -149,6 +149,7 @@ TEST(names_of_events)
     expect("store && oob", THREADS - ELEMENTS);
     expect("store && buffer == arg1 && offset == 4 * gid && addr == arg1 + offset && size == 4", THREADS);
     expect("store && epoch == 1 && any(barrier && epoch == 0) && !any(load && epoch)", THREADS);
+    expect("store && epoch == 1", THREADS);
     expect("barrier && active == 16", 32);
     expect("barrier && (addr >= 0 || global || i32 == 0)", 0);
     expect("line == 14 && file == 'kernel.cu' && file ~ 'src/*.cu' && opcode == 'STG' && opcode ~ '*.STRONG'",
