@@ -233,8 +233,8 @@ static bool examine(check_state *check, const wt_overlap *overlap, wt_error *err
     const wt_footprint *second = first ? footprint_of(check, true, overlap->later, error) : NULL;
     if (!second) return false;
     wt_bytes contested = {0};
-    bool ok = wt_footprint_contest(first, second, wt_buffer_span(overlap->buffer), &contested);
-    wt_span lowest = wt_bytes_first(&contested, WT_ALL_ADDRESSES);
+    bool ok = wt_footprint_contest(first, second, &contested);
+    wt_span lowest = wt_bytes_first(&contested, wt_buffer_span(overlap->buffer));
     wt_bytes_free(&contested);
     if (!ok || wt_span_is_empty(lowest)) return ok || wt_fail_memory(error);
     bool is_about_earlier = is_subject(earlier, later);

@@ -59,7 +59,7 @@ bool wt_first_look_merge(wt_first_look *look, const wt_first_look *from)
     for (const wt_map_entry *entry = NULL; (entry = wt_map_next(&from->read_numbers, entry));)
         if (!note_read(look, entry->key, from->reads.items[entry->value - 1])) return false;
     return wt_bytes_add_all(&look->suspects, &from->suspects) &&
-           wt_footprint_contest(&look->writes, &from->writes, WT_ALL_ADDRESSES, &look->suspects) &&
+           wt_footprint_contest(&look->writes, &from->writes, &look->suspects) &&
            wt_footprint_add_all(&look->writes, &from->writes);
 }
 

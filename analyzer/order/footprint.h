@@ -18,9 +18,8 @@ static inline bool wt_uses_conflict(wt_use a, wt_use b)
 bool wt_footprint_add_all(wt_footprint *footprint, const wt_footprint *other);
 /* Adds to `contested` the bytes of the span at which this use conflicts with the footprint. */
 bool wt_footprint_contest_span(const wt_footprint *footprint, wt_span span, wt_use use, wt_bytes *contested);
-/* The same for all that another footprint has within the span. */
-bool wt_footprint_contest(const wt_footprint *footprint, const wt_footprint *other, wt_span within,
-                          wt_bytes *contested);
+/* The same for all that another footprint has. */
+bool wt_footprint_contest(const wt_footprint *footprint, const wt_footprint *other, wt_bytes *contested);
 /* Leaves it empty, and usable. */
 void wt_footprint_free(wt_footprint *footprint);
 
@@ -47,9 +46,6 @@ static inline wt_span wt_span_hull(wt_span a, wt_span b)
     for (wt_span stretch = wt_bytes_first(set, within); /* NOLINT(bugprone-macro-parentheses): a name */     \
          !wt_span_is_empty(stretch);                                                                         \
          (stretch) = wt_bytes_first(set, (wt_span){(stretch).end, (within).end}))
-
-/* Adds the part of `set` that lies within the span. */
-bool wt_bytes_add_part(wt_bytes *into, const wt_bytes *set, wt_span within);
 
 /* The bytes that a global access surely touches, in as few spans as is cheap. Returns how many. */
 unsigned wt_access_spans(const wt_view *view, const wt_event *event, const wt_origin *origin,

@@ -186,7 +186,7 @@ static bool is_device_memory(const walk *w, uint64_t address, size_t position)
  * asynchronous; a copy to pageable memory never does. */
 static bool host_waits_for(const walk *w, const wt_host_event *event, size_t position)
 {
-    if (event->node || (event->kind != WT_HOST_COPY && event->kind != WT_HOST_MEMSET)) return false;
+    if (event->replay || (event->kind != WT_HOST_COPY && event->kind != WT_HOST_MEMSET)) return false;
     bool is_async = event->flags & WT_HOST_ASYNC;
     if (event->kind == WT_HOST_MEMSET)
         return !is_async && !is_device_memory(w, event->memset.address, position);
@@ -199,6 +199,9 @@ static bool host_waits_for(const walk *w, const wt_host_event *event, size_t pos
 
 static void follow_stream_work(walk *w, const wt_host_event *event, size_t position)
 {
+    /* Without their numbers, a graph's nodes are taken to run in the order of their stream. */
+    if (!event->node && event->kind != WT_HOST_GRAPH_LAUNCH)
+        wt_map_remove(&w->launches_of_replays, event->replay);
     host_clock clock = clock_before(w, event);
     switch (event->kind) {
     case WT_HOST_EVENT_RECORD:

@@ -37,12 +37,11 @@ static int compare_claims(const void *left, const void *right)
     return WT_COMPARE(a->span.start, b->span.start);
 }
 
-/* Sorts the claims from that index on, and joins those of one warp and use that touch. */
-static void tidy(block_state *block, size_t from)
+/* Joins those of one warp and use that touch, among the claims from that index on, which must be sorted. */
+static void join_claims(block_state *block, size_t from)
 {
     claim *claims = block->claims.items, *latest[ANY_WARP + 1][WT_USE_COUNT] = {0};
-    if (block->claims.count - from < 2) return;
-    qsort(claims + from, block->claims.count - from, sizeof *claims, compare_claims);
+
     size_t kept = from;
     for (size_t i = from; i < block->claims.count; i++) {
         claim **same = &latest[claims[i].warp][claims[i].use];
@@ -54,6 +53,13 @@ static void tidy(block_state *block, size_t from)
         }
     }
     block->claims.count = kept;
+}
+
+static void tidy(block_state *block, size_t from)
+{
+    if (block->claims.count - from < 2) return;
+    qsort(block->claims.items + from, block->claims.count - from, sizeof(claim), compare_claims);
+    join_claims(block, from);
 }
 
 /* How far the claims of one use reach so far: the furthest, and the furthest of any other warp. */
@@ -86,7 +92,7 @@ static bool pass_barrier(strand_state *strand, block_state *block)
     if (!contest_warps(strand, block)) return false;
     for (size_t i = block->open_from; i < block->claims.count; i++)
         block->claims.items[i].warp = ANY_WARP;
-    tidy(block, block->open_from);
+    join_claims(block, block->open_from);
     block->open_from = block->claims.count;
     return true;
 }
@@ -126,14 +132,16 @@ static bool note_access(const job *work, strand_state *strand, block_state *bloc
                         const wt_event *event)
 {
     const wt_origin *origin = strand->origins.by_site.items[event->site];
-    if (!wt_bytes_has_any(work->suspects, wt_event_span(view->batch, event))) return true;
+    wt_span bounds = wt_event_span(view->batch, event);
+    if (!wt_bytes_has_any(work->suspects, bounds)) return true;
     if (block->warp_barriers[event->warp] > block->barriers) {
         block->barriers = block->warp_barriers[event->warp];
         if (!pass_barrier(strand, block)) return false;
     }
+    bool takes_all = wt_bytes_has_all(work->suspects, bounds);
     wt_span spans[WT_WARP_LANES];
     for (unsigned i = 0, count = wt_access_spans(view, event, origin, spans); i < count; i++)
-        if ((count == 1 || wt_bytes_has_any(work->suspects, spans[i])) &&
+        if ((takes_all || wt_bytes_has_any(work->suspects, spans[i])) &&
             !wt_array_push(&block->claims,
                            (claim){spans[i], event->warp, (uint8_t)wt_contesting_use(origin)}))
             return false;
@@ -190,7 +198,7 @@ static bool merge(void *context, void *state, const wt_launch *launch, wt_error 
     job *work = context;
     const strand_state *strand = state;
     return (wt_bytes_add_all(work->contested, &strand->contested) &&
-            wt_footprint_contest(&work->footprint, &strand->footprint, WT_ALL_ADDRESSES, work->contested) &&
+            wt_footprint_contest(&work->footprint, &strand->footprint, work->contested) &&
             wt_footprint_add_all(&work->footprint, &strand->footprint)) ||
            wt_fail_memory(error);
 }

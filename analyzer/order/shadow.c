@@ -18,7 +18,8 @@ enum {
 /* Lanes of one step that touched the same bytes of a word. */
 typedef struct {
     const wt_step *step;
-    uint32_t next; /* an index; 0 ends a list */
+    uint32_t reported_with; /* part of the key of the last instruction with which it was reported, or 0 */
+    uint32_t next;          /* an index; 0 ends a list */
     uint32_t block, lanes;
     uint8_t bytes;
     bool is_judged, was_cached;
@@ -45,12 +46,13 @@ struct wt_shadow {
     bool used_values;
 };
 
-/* One lane's access to one word. */
+/* An access to one word: one lane's, or that of several where the lanes of a warp don't race. */
 typedef struct {
     const wt_visit *visit;
     word_state *word;
     uint64_t address;
-    unsigned lane;
+    uint32_t lanes;
+    uint64_t reported_with; /* the key of the last instruction with which it was reported, or 0 */
     uint8_t bytes;
     wt_use use;
 } probe;
@@ -144,7 +146,7 @@ static uint32_t unordered_lanes(const wt_shadow *shadow, const probe *new, const
         bool is_copy = step->agent >= WT_COPY_AGENTS;
         if (!is_copy && step->tick < visit->met_at) return 0;
         if (step->warp == visit->step->warp && (!is_copy || visit->step->agent >= WT_COPY_AGENTS))
-            lanes &= shadow->replaying->is_global ? 0 : ~(1U << new->lane);
+            lanes &= shadow->replaying->is_global ? 0 : ~new->lanes;
     }
     return lanes ? lanes & ~lanes_in_clock(shadow, new, old, WT_KNOWN) : 0;
 }
@@ -153,8 +155,11 @@ static bool judge(wt_shadow *shadow, probe *new, touch *old, wt_use old_use, uin
 {
     const wt_step_log *logs = shadow->replaying->logs;
     const wt_step *step = new->visit->step;
+    /* In a flood, most pairs add nothing: both sides are already in this pair of instructions' race. */
+    if (old->reported_with == (uint32_t)step->origin->key && new->reported_with == old->step->origin->key)
+        return true;
     wt_conflict conflict = {.first = {&logs[old->block], old->step, wt_first_lane(lanes), old_use},
-                            .second = {&logs[new->visit->block], step, new->lane, new->use},
+                            .second = {&logs[new->visit->block], step, wt_first_lane(new->lanes), new->use},
                             .is_seen = !(lanes & ~lanes_in_clock(shadow, new, old, WT_SEEN)),
                             .is_heard = !(lanes & ~lanes_in_clock(shadow, new, old, WT_HEARD)),
                             .was_cached = old->was_cached};
@@ -166,8 +171,12 @@ static bool judge(wt_shadow *shadow, probe *new, touch *old, wt_use old_use, uin
     if (verdict.habit && !wt_races_note_habit(shadow->replaying->races, write->origin, verdict.habit))
         return false;
     if (verdict.reason == WT_RACE_NONE) return true;
+    if (verdict.reason == WT_RACE_UNORDERED && lanes == old->lanes) {
+        old->reported_with = (uint32_t)step->origin->key;
+        new->reported_with = old->step->origin->key;
+    }
     wt_racer first = {old->step->origin, conflict.first.log->block, old->step->warp, lanes};
-    wt_racer second = {step->origin, conflict.second.log->block, step->warp, 1U << new->lane};
+    wt_racer second = {step->origin, conflict.second.log->block, step->warp, new->lanes};
     return wt_races_add(shadow->replaying->races, &first, &second, verdict.reason, new->address);
 }
 
@@ -183,7 +192,7 @@ static bool supersedes(const probe *new, const touch *old, wt_use old_use)
 static bool is_own(const probe *new, const touch *old)
 {
     return old->block == new->visit->block && old->step->warp == new->visit->step->warp &&
-           old->lanes == 1U << new->lane;
+           old->lanes == new->lanes;
 }
 
 static bool compare_with_list(wt_shadow *shadow, probe *new, wt_use use)
@@ -213,11 +222,16 @@ static bool remember(wt_shadow *shadow, const probe *new)
     uint32_t *newest = &new->word->newest[new->use];
     touch *head = &shadow->touches.items[*newest];
     if (head->step == new->visit->step && head->bytes == new->bytes) {
-        head->lanes |= 1U << new->lane;
+        head->lanes |= new->lanes;
+        head->reported_with = 0;
         return true;
     }
-    touch made = {new->visit->step, *newest, new->visit->block,   1U << new->lane,
-                  new->bytes,       false,   new->word->is_cached};
+    touch made = {.step = new->visit->step,
+                  .next = *newest,
+                  .block = new->visit->block,
+                  .lanes = new->lanes,
+                  .bytes = new->bytes,
+                  .was_cached = new->word->is_cached};
     if (shadow->unused_touches) {
         *newest = shadow->unused_touches;
         shadow->unused_touches = shadow->touches.items[*newest].next;
@@ -257,9 +271,12 @@ bool wt_shadow_access(wt_shadow *shadow, const wt_visit *visit)
     probe new = {.visit = visit, .use = origin->use};
     if (new.use == WT_PLAIN_READ && wt_races_habit(shadow->replaying->races, origin, WT_HABIT_PEEKS))
         new.use = WT_STRONG_READ;
-    WT_EACH_LANE (lane, visit->lanes) {
+    bool is_one = shadow->replaying->is_global && visit->step->list == WT_NONE && !visit->step->lane_stride &&
+                  !visit->step->row_stride;
+    WT_EACH_LANE (lane, is_one ? visit->lanes & -visit->lanes : visit->lanes) {
         uint64_t address = wt_step_address(&shadow->replaying->logs[visit->block], visit->step, lane);
-        new.lane = lane;
+        new.lanes = is_one ? visit->lanes : 1U << lane;
+        new.reported_with = 0;
         for (uint64_t i = 0, count = word_count(address, origin->size_bytes); i < count; i++) {
             new.word = find_word(shadow, address / WORD_BYTES + i);
             if (!new.word || !new.word->is_written) continue;
