@@ -49,6 +49,7 @@ static bool was_cut_short(const wt_trace *trace, const wt_launch *launch)
 
 static bool is_stuck(const inquest *it, const wt_stop *poll)
 {
+    if (poll->reads_once) return !it->standstill.running_threads;
     return it->timed_out || poll->polling_ns >= A_GOOD_WHILE_NS ||
            (!poll->polling_ns && poll->polls >= UNTIMED_POLLS);
 }
@@ -162,15 +163,21 @@ static bool describe_poll(const inquest *it, const wt_stop *poll, wt_finding *fi
     }
     uint64_t waiting = detail_barriers(it, finding);
     uint64_t count = wt_threads_count(wt_finding_threads(finding, it->launch->number));
+    wt_label others = waiting ? wt_phrase(", and %s more wait%s at a barrier", wt_thousands(waiting).text,
+                                          waiting == 1 ? "s" : "")
+                              : (wt_label){""};
+    if (poll->reads_once) {
+        wt_finding_say(finding, "%s for ever on one read of %s%s",
+                       wt_threads_do(it->launch, count, "spin").text, polled.text, others.text);
+        wt_finding_detail(finding, "fix",
+                          "the compiler took the read out of the loop; use an atomic load, or volatile");
+        return true;
+    }
     wt_label duration = poll->polling_ns >= A_GOOD_WHILE_NS
                             ? wt_phrase("for %.1f s", (double)poll->polling_ns / WT_SECOND_NS)
                             : wt_counted(poll->polls, "time");
     wt_finding_say(finding, "%s %s %s without getting on%s", wt_threads_do(it->launch, count, "poll").text,
-                   polled.text, duration.text,
-                   waiting ? wt_phrase(", and %s more wait%s at a barrier", wt_thousands(waiting).text,
-                                       waiting == 1 ? "s" : "")
-                                 .text
-                           : "");
+                   polled.text, duration.text, others.text);
     return true;
 }
 

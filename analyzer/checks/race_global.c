@@ -47,7 +47,7 @@ static bool wants_launch(void *context, const wt_launch *launch)
 {
     (void)context;
     return launch->spaces & 1U << WT_GLOBAL && launch->kinds & (1U << WT_STORE | 1U << WT_ATOMIC) &&
-           (launch->block_count > 1 || launch->block_warps > 1);
+           launch->thread_count > 1;
 }
 
 static bool visit(void *context, void *strand, const wt_view *view, wt_error *error)

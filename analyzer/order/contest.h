@@ -2,7 +2,7 @@
  *
  * A first look, cheap enough for every launch, finds the suspects: bytes that are written twice, or written
  * and perhaps read. A second keeps those that different blocks touch, or different warps between two
- * barriers. Functions without a wt_error return false if memory ran out. */
+ * barriers, or the lanes of one store. Functions without a wt_error return false if memory ran out. */
 #ifndef WT_ANALYZER_ORDER_CONTEST_H
 #define WT_ANALYZER_ORDER_CONTEST_H
 
@@ -29,6 +29,9 @@ void wt_first_look_free(wt_first_look *look);
 /* Scans the launch, and adds to `contested`. */
 bool wt_second_look(const wt_checking *checking, const wt_launch *launch, const wt_bytes *suspects,
                     wt_bytes *contested, wt_error *error);
+
+/* Whether lanes of a plain store may overwrite each other's values. The spans are wt_access_spans'. */
+bool wt_lanes_collide(const wt_event *event, const wt_origin *origin, const wt_span *spans, unsigned count);
 
 /* A strong access that can still be part of a finding counts as a plain one here. */
 wt_use wt_contesting_use(const wt_origin *origin);

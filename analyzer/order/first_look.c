@@ -10,6 +10,22 @@ wt_use wt_contesting_use(const wt_origin *origin)
     return wt_use_writes(origin->use) ? WT_PLAIN_WRITE : WT_PLAIN_READ;
 }
 
+bool wt_lanes_collide(const wt_event *event, const wt_origin *origin, const wt_span *spans, unsigned count)
+{
+    if (origin->use != WT_PLAIN_WRITE || origin->stores_constant) return false;
+    /* Without values, nothing can be said against a whole warp that stores to one address. */
+    if (event->list == WT_NONE && !event->lane_stride && !event->row_stride && event->values == WT_NONE)
+        return false;
+    uint64_t size_bytes = 0, reach = 0;
+    for (unsigned i = 0; i < count; i++) {
+        for (unsigned earlier = 0; spans[i].start < reach && earlier < i; earlier++)
+            if (!wt_span_is_empty(wt_span_common(spans[earlier], spans[i]))) return true;
+        size_bytes += spans[i].end - spans[i].start;
+        reach = WT_MAX(reach, spans[i].end);
+    }
+    return size_bytes < (uint64_t)origin->size_bytes * wt_lane_count(event->mask);
+}
+
 static bool note_read(wt_first_look *look, uint64_t key, wt_span span)
 {
     uint64_t *number = wt_map_insert(&look->read_numbers, key);
@@ -24,8 +40,11 @@ static bool note_write(wt_first_look *look, const wt_view *view, const wt_event 
 {
     wt_use use = wt_contesting_use(origin);
     wt_span spans[WT_WARP_LANES];
-    for (unsigned i = 0, count = wt_access_spans(view, event, origin, spans); i < count; i++)
-        if (!wt_footprint_contest_span(&look->writes, spans[i], use, &look->suspects) ||
+    unsigned count = wt_access_spans(view, event, origin, spans);
+    bool collides = wt_lanes_collide(event, origin, spans, count);
+    for (unsigned i = 0; i < count; i++)
+        if (!(collides ? wt_bytes_add(&look->suspects, spans[i])
+                       : wt_footprint_contest_span(&look->writes, spans[i], use, &look->suspects)) ||
             !wt_bytes_add(&look->writes.by_use[use], spans[i]))
             return false;
     return true;

@@ -97,8 +97,10 @@ static bool pair_up(const search *s, size_t index, latest by_chain[WT_MAX_CHAINS
 /* The host, or a peer, may be at the other end of a flag in memory that it can reach. */
 static bool signals_outside(const wt_usage *usage)
 {
-    return wt_buffer_has_unseen_writers(usage->buffer) && usage->buffer->kind != WT_MEMORY_INTERNAL &&
-           (usage->polls || (has(usage, WT_STRONG_WRITE) && usage->buffer->kind != WT_MEMORY_MANAGED));
+    uint32_t kind = usage->buffer->kind;
+    if (usage->polls) return wt_buffer_has_unseen_writers(usage->buffer) && kind != WT_MEMORY_INTERNAL;
+    return has(usage, WT_STRONG_WRITE) &&
+           (kind == WT_MEMORY_PINNED || kind == WT_MEMORY_SYSTEM || kind == WT_MEMORY_IMPORTED);
 }
 
 static void drop_coordinated(const search *s)

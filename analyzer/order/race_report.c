@@ -39,14 +39,17 @@ static const struct {
     [WT_RACE_NO_ACQUIRE] =
         {"no fence follows the read of the flag; it works while the data is not in the L1 cache",
          "put __threadfence() after that read, or make it an acquire"},
-    [WT_RACE_UNORDERED] = {"no barrier stands between the two accesses",
-                           "put __syncthreads() between them, or give each thread its own element"},
+    [WT_RACE_UNORDERED] =
+        {"no barrier stands between the two accesses",
+         "put __syncthreads() between them, use atomics, or give each thread its own element"},
     [WT_RACE_IN_WARP] =
         {"the lanes of a warp need not run in step, and no __syncwarp() stands between the accesses",
          "put __syncwarp() between them; volatile is not enough"},
     [WT_RACE_IN_INSTRUCTION] = {"lanes of one warp store different values to one address, and any may win",
                                 "give each lane its own element, or let one lane store"},
-    [WT_RACE_UNKNOWN_VALUES] =
+    [WT_RACE_LOST_UPDATE] = {"lanes of one warp update one element at once, and all but one update is lost",
+                             "use an atomic"},
+    [WT_RACE_CHORUS] =
         {"several blocks store to one address, which is harmless only if the value is the same",
          "let one thread store it; `--values all` records whether the values differ"},
 };
@@ -87,7 +90,9 @@ static wt_severity severity_of(const reporting *report, const entry *it)
     if (is_excused_by_habit(report->races, it)) return WT_NOTE;
     switch (it->race->reason) {
     case WT_RACE_UNKNOWN_VALUES:
-        return it->here->example.block != it->other->example.block && !is_library ? WT_WARNING : WT_NOTE;
+        return WT_NOTE;
+    case WT_RACE_CHORUS:
+        return is_library ? WT_NOTE : WT_WARNING;
     case WT_RACE_NO_ACQUIRE:
         return is_library || !it->place.line ? WT_NOTE : WT_WARNING;
     case WT_RACE_NO_RELEASE:

@@ -140,11 +140,14 @@ static bool note_access(const job *work, strand_state *strand, block_state *bloc
     }
     bool takes_all = wt_bytes_has_all(work->suspects, bounds);
     wt_span spans[WT_WARP_LANES];
-    for (unsigned i = 0, count = wt_access_spans(view, event, origin, spans); i < count; i++)
-        if ((takes_all || wt_bytes_has_any(work->suspects, spans[i])) &&
-            !wt_array_push(&block->claims,
-                           (claim){spans[i], event->warp, (uint8_t)wt_contesting_use(origin)}))
+    unsigned count = wt_access_spans(view, event, origin, spans);
+    bool collides = wt_lanes_collide(event, origin, spans, count);
+    for (unsigned i = 0; i < count; i++) {
+        claim made = {spans[i], event->warp, (uint8_t)wt_contesting_use(origin)};
+        if (collides && !wt_bytes_add(&strand->contested, spans[i])) return false;
+        if ((takes_all || wt_bytes_has_any(work->suspects, spans[i])) && !wt_array_push(&block->claims, made))
             return false;
+    }
     size_t limit = (size_t)CLAIMS_PER_WARP * view->launch->block_warps;
     return block->claims.count < limit || make_room(strand, block, limit);
 }

@@ -146,7 +146,9 @@ static uint32_t unordered_lanes(const wt_shadow *shadow, const probe *new, const
         bool is_copy = step->agent >= WT_COPY_AGENTS;
         if (!is_copy && step->tick < visit->met_at) return 0;
         if (step->warp == visit->step->warp && (!is_copy || visit->step->agent >= WT_COPY_AGENTS))
-            lanes &= shadow->replaying->is_global ? 0 : ~new->lanes;
+            lanes &= shadow->replaying->is_global && (step != visit->step || new->use != WT_PLAIN_WRITE)
+                         ? 0
+                         : ~new->lanes;
     }
     return lanes ? lanes & ~lanes_in_clock(shadow, new, old, WT_KNOWN) : 0;
 }
@@ -166,7 +168,7 @@ static bool judge(wt_shadow *shadow, probe *new, touch *old, wt_use old_use, uin
     wt_verdict verdict = wt_judge(&conflict);
     shadow->used_values |= verdict.used_values;
     /* Stores that may be harmless to each other must still be there for the read that races with them all. */
-    if (verdict.reason < WT_RACE_UNKNOWN_VALUES || shadow->replaying->is_global) old->is_judged = true;
+    if (verdict.reason < WT_RACE_CHORUS || shadow->replaying->is_global) old->is_judged = true;
     const wt_step *write = wt_use_writes(old_use) ? old->step : step;
     if (verdict.habit && !wt_races_note_habit(shadow->replaying->races, write->origin, verdict.habit))
         return false;
@@ -272,7 +274,7 @@ bool wt_shadow_access(wt_shadow *shadow, const wt_visit *visit)
     if (new.use == WT_PLAIN_READ && wt_races_habit(shadow->replaying->races, origin, WT_HABIT_PEEKS))
         new.use = WT_STRONG_READ;
     bool is_one = shadow->replaying->is_global && visit->step->list == WT_NONE && !visit->step->lane_stride &&
-                  !visit->step->row_stride;
+                  !visit->step->row_stride && visit->step->values == WT_NONE;
     WT_EACH_LANE (lane, is_one ? visit->lanes & -visit->lanes : visit->lanes) {
         uint64_t address = wt_step_address(&shadow->replaying->logs[visit->block], visit->step, lane);
         new.lanes = is_one ? visit->lanes : 1U << lane;

@@ -35,7 +35,7 @@ typedef struct wt_shadow wt_shadow;
 typedef struct {
     const wt_step_log *logs;
     uint32_t log_count;
-    bool is_global;        /* then the lanes of one warp don't race */
+    bool is_global;        /* then the lanes of one warp race only within one store */
     uint32_t shared_start; /* the system's part of each shared window is passed over */
     /* If set, only the words at which it says yes are checked. */
     bool (*is_checked)(const void *context, uint64_t address);

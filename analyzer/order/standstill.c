@@ -1,11 +1,15 @@
 #include "analyzer/order/standstill.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "analyzer/order/blocks.h"
 #include "base/system.h"
 
-enum { LOOP_EVENTS = 16 }; /* a polling loop has at most so many different ones */
+enum {
+    LOOP_EVENTS = 16,      /* a polling loop has at most so many different ones */
+    TEST_INSTRUCTIONS = 8, /* between a read and the jump that depends on it */
+};
 /* A poller that is still at it is heard from about twice a second. */
 #define SILENCE_NS (2 * WT_SECOND_NS)
 
@@ -132,7 +136,25 @@ static bool is_polling(const wt_launch *launch, const habit *it)
     return it->can_poll && it->count > 1 && (!it->last_ns || it->last_ns + SILENCE_NS >= end_ns);
 }
 
+/* What `while (*flag == 0);` becomes where nothing tells the compiler that the flag can change. */
+static bool leads_to_endless_jump(const wt_trace *trace, const wt_site *read)
+{
+    const wt_instruction *next = wt_instruction_at(trace, read->function, read->offset);
+    if (!next) return false;
+    const wt_code *code = &trace->contents->code[read->function];
+    const wt_instruction *end = code->instructions + code->instruction_count;
+    for (unsigned passed = 0; ++next < end && passed < TEST_INSTRUCTIONS; passed++) {
+        const char *jump = strstr(next->text, "BRA 0x");
+        if (jump && strtoul(jump + strlen("BRA "), NULL, 0) == next->offset) return true;
+        /* Every function ends with such a jump, which nothing reaches. */
+        if (*next->text != '@' && (jump || strstr(next->text, "EXIT") || strstr(next->text, "RET")))
+            return false;
+    }
+    return false;
+}
+
 typedef struct {
+    const wt_trace *trace;
     const wt_launch *launch;
     wt_standstill *standstill;
 } summary;
@@ -144,8 +166,10 @@ static bool sum_up_warp(const summary *sum, uint64_t block, unsigned number, con
     for (int timed = 1; timed >= 0; timed--) {
         for (const habit *it = warp->habits; it < warp->habits + LOOP_EVENTS; it++) {
             uint32_t lanes = it->looping & live & ~polling;
-            if (!lanes || (it->last_ns != 0) != timed || !is_polling(sum->launch, it)) continue;
-            wt_stop stop = {it->site, .address = it->address, .polls = it->count,
+            if (!lanes || (it->last_ns != 0) != timed) continue;
+            bool reads_once = it->can_poll && it->count == 1 && leads_to_endless_jump(sum->trace, &it->site);
+            if (!reads_once && !is_polling(sum->launch, it)) continue;
+            wt_stop stop = {it->site, .address = it->address, .polls = it->count, .reads_once = reads_once,
                             .polling_ns = it->last_ns - it->first_ns};
             if (!add_stop(&sum->standstill->polling, stop, block, number, lanes)) return false;
             polling |= lanes;
@@ -168,9 +192,9 @@ static bool sum_up_block(void *context, uint64_t block, void *warps)
 static bool merge(void *context, void *state, const wt_launch *launch, wt_error *error)
 {
     const strand_state *strand = state;
-    summary sum = {launch, context};
-    sum.standstill->started_blocks += strand->started_blocks;
-    return wt_blocks_each(&strand->blocks, sum_up_block, &sum) || wt_fail_memory(error);
+    (void)launch;
+    ((summary *)context)->standstill->started_blocks += strand->started_blocks;
+    return wt_blocks_each(&strand->blocks, sum_up_block, context) || wt_fail_memory(error);
 }
 
 static void free_strand(void *context, void *state)
@@ -182,7 +206,8 @@ static void free_strand(void *context, void *state)
 bool wt_standstill_read(wt_standstill *standstill, const wt_checking *checking, const wt_launch *launch,
                         wt_error *error)
 {
-    wt_visitor visitor = {.context = standstill,
+    summary sum = {checking->trace, launch, standstill};
+    wt_visitor visitor = {.context = &sum,
                           .strand_bytes = sizeof(strand_state),
                           .visit = visit,
                           .merge = merge,

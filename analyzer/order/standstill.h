@@ -12,6 +12,8 @@ typedef struct {
     uint64_t polls;      /* the most that any of them made in a row */
     uint64_t polling_ns; /* the longest time for which any did; 0 if unknown */
     wt_thread first;
+    bool reads_once; /* they went from this read into a jump to itself: the compiler hoisted it out of the
+                        loop */
 } wt_stop;
 
 typedef WT_ARRAY(wt_stop) wt_stops;

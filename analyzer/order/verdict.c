@@ -38,7 +38,10 @@ static bool judge_stores(const wt_conflict *conflict, wt_verdict *verdict)
     if (first->step != second->step &&
         !(coincide && a->key == b->key && is_chorus(first) && is_chorus(second)))
         return false;
-    verdict->reason = WT_RACE_UNKNOWN_VALUES;
+    verdict->reason = first->log == second->log ? WT_RACE_UNKNOWN_VALUES : WT_RACE_CHORUS;
+    if (first->step == second->step && first->step->list != WT_NONE && conflict->was_cached &&
+        a->site.space == WT_GLOBAL)
+        verdict->reason = WT_RACE_LOST_UPDATE;
     return true;
 }
 

@@ -1,5 +1,6 @@
 wt_add_test(bad_access wt_test_analysis)
 wt_add_test(barrier_divergence wt_test_analysis)
+wt_add_test(disorder wt_test_analysis)
 wt_add_test(hang wt_test_analysis)
 wt_add_test(host_faults wt_test_analysis)
 wt_add_test(nan_inf wt_test_analysis)

@@ -1,5 +1,6 @@
 #include <signal.h>
 
+#include "analyzer/model/words.h"
 #include "base/system.h"
 #include "tests/analyzer/checks/scene.h"
 
@@ -114,6 +115,25 @@ TEST(an_mbarrier_that_lacks_arrivals)
     assert_contains(detail(finding, "exited"), "32 threads");
 }
 
+static scene hoisted_read(const char *between)
+{
+    scene s = new_scene();
+    wt_site read = global_at(s, 10, WT_LOAD);
+    wt_site test = site_at(s, 10, WT_PREFETCH, .sass = between);
+    wt_label jump = wt_phrase("BRA 0x%x", test.offset + (test.offset - read.offset));
+    site_at(s, 10, WT_PREFETCH, .sass = jump.text);
+    launch_scene(s, .block = {32}, .unfinished = true);
+    trace_event(s.t, read, .mask = 1, .address = s.flag);
+    return s;
+}
+
+TEST(a_read_that_the_compiler_took_out_of_its_loop)
+{
+    const wt_finding *finding = only_finding(check(hoisted_read("@!P0 BRA 0x30")), WT_FINDING_HANG);
+    assert_string_equal(finding->message, "1 of 32 threads spins for ever on one read of `arg1`");
+    assert_quiet(check(hoisted_read("EXIT")));
+}
+
 static scene crossed_barriers(scene s)
 {
     launch_scene(s, .block = {64}, .unfinished = true);
@@ -140,6 +160,7 @@ int main(void)
         cmocka_unit_test(a_fault_or_an_assert_explains_the_wait),
         cmocka_unit_test(a_loop_of_several_events_hangs_unless_it_does_something_new),
         cmocka_unit_test(an_mbarrier_that_lacks_arrivals),
+        cmocka_unit_test(a_read_that_the_compiler_took_out_of_its_loop),
         cmocka_unit_test(barriers_alone_can_hang_but_a_kill_proves_nothing),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -226,6 +226,30 @@ TEST(what_many_blocks_may_do_to_one_word)
     assert_int_equal(thread_count(the_race(all_blocks_use(load, add, 1), WT_ERROR)), BLOCKS);
 }
 
+static scene indexed_store(bool reads_first, const int *values)
+{
+    scene s = new_scene();
+    wt_site load = global_at(s, 10, WT_LOAD), store = global_at(s, 10, WT_STORE);
+    const uint64_t addresses[] = {s.data + ROW, s.data, s.data + 2 * ROW, s.data};
+    launch_scene(s, .block = {4});
+    if (reads_first) trace_event(s.t, load, .addresses = addresses);
+    trace_event(s.t, store, .addresses = addresses, .values = values);
+    return s;
+}
+
+TEST(lanes_of_one_store_race_if_they_update_or_their_values_differ)
+{
+    const int same[] = {1, 2, 3, 2}, different[] = {1, 2, 3, 4};
+    const wt_finding *finding = the_race(indexed_store(true, NULL), WT_ERROR);
+    assert_int_equal(thread_count(finding), 2);
+    assert_first_thread(finding, 0, 1);
+    assert_int_equal(thread_count(the_race(indexed_store(false, different), WT_ERROR)), 2);
+    assert_quiet(check(indexed_store(false, same)));
+    const wt_findings *findings = check(indexed_store(false, NULL));
+    assert_quiet(findings);
+    assert_true(says_not_checked(findings, "--values all"));
+}
+
 TEST(without_code_it_says_what_it_could_not_check)
 {
     scene s = new_scene();
@@ -266,6 +290,7 @@ int main(void)
         cmocka_unit_test(a_grid_sync_orders_whole_blocks),
         cmocka_unit_test(status_words_that_blocks_look_back_at_are_no_race),
         cmocka_unit_test(what_many_blocks_may_do_to_one_word),
+        cmocka_unit_test(lanes_of_one_store_race_if_they_update_or_their_values_differ),
         cmocka_unit_test(without_code_it_says_what_it_could_not_check),
         cmocka_unit_test(a_long_running_block_may_come_back_to_its_own_elements),
     };

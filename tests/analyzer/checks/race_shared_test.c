@@ -146,6 +146,34 @@ TEST(the_code_shows_where_a_warp_arrived_without_an_event)
     assert_int_equal(the_race(hand_back(false), WT_ERROR)->place.line, 11);
 }
 
+/* The consumer arrives, reads, and seems to arrive again before the producer has got past the first round. */
+static scene two_rounds(const char *arrival)
+{
+    scene s = new_scene();
+    site_spec arrive = {s.kernel, WT_BARRIER, .sass = arrival, .instruction_flags = WT_ONLY_ARRIVES};
+    wt_site empty = site_at(s, 10, WT_BARRIER), store = shared_at(s, 11, WT_STORE),
+            start = global_at(s, 20, WT_LOAD);
+    trace_site_spec(s.t, arrive);
+    wt_site load = shared_at(s, 21, WT_LOAD);
+    trace_site_spec(s.t, arrive);
+    wt_site next = global_at(s, 22, WT_STORE);
+    launch_scene(s, .block = {64});
+    trace_event(s.t, start, .warp = 1, .address = s.data);
+    trace_event(s.t, empty, .operand = counted_barrier(2, 64));
+    trace_event(s.t, load, .warp = 1, .address = TILE);
+    trace_event(s.t, next, .warp = 1, .address = s.data);
+    trace_event(s.t, store, .address = TILE);
+    trace_event(s.t, empty, .operand = counted_barrier(2, 64));
+    trace_event(s.t, shared_at(s, 12, WT_STORE), .address = TILE);
+    return s;
+}
+
+TEST(a_second_arrival_belongs_to_the_second_round)
+{
+    assert_int_equal(the_race(two_rounds("BAR.ARV 0x2, 0x40"), WT_ERROR)->place.line, 11);
+    assert_quiet(check(two_rounds("@P0 BAR.ARV 0x2, 0x40")));
+}
+
 static scene split_barrier(wt_mbarrier_action wait)
 {
     scene s = new_scene();
@@ -426,6 +454,7 @@ int main(void)
         cmocka_unit_test(a_barrier_does_not_wait_for_threads_that_have_left),
         cmocka_unit_test(a_named_barrier_orders_only_those_that_meet_there),
         cmocka_unit_test(the_code_shows_where_a_warp_arrived_without_an_event),
+        cmocka_unit_test(a_second_arrival_belongs_to_the_second_round),
         cmocka_unit_test(only_a_successful_wait_on_an_mbarrier_orders),
         cmocka_unit_test(a_copy_needs_its_wait_and_then_a_barrier),
         cmocka_unit_test(a_bulk_copy_ends_at_its_mbarrier),

@@ -181,6 +181,17 @@ TEST(graph_nodes_are_ordered_by_edges_through_empty_nodes_and_not_by_their_strea
     assert_contains(detail(finding, "fix"), "edge");
 }
 
+TEST(nodes_without_numbers_are_taken_to_be_in_order)
+{
+    streams it = new_streams();
+    trace_host(it.s.t, WT_HOST_GRAPH_LAUNCH, .stream = it.side, .replay = 1, .graph.id = GRAPH);
+    for (uint64_t node = 0; node < 2; node++) {
+        launch_scene(it.s, .stream = it.side, .replay = 1, .node = node);
+        trace_event(it.s.t, node ? it.load : it.store, .address = it.s.data);
+    }
+    assert_quiet(check(it));
+}
+
 TEST(kernels_that_signal_each_other_are_listed_as_not_checked)
 {
     streams it = new_streams();
@@ -227,6 +238,7 @@ int main(void)
         cmocka_unit_test(a_copy_that_overtakes_a_launch_names_the_launchs_threads),
         cmocka_unit_test(two_calls_can_race_without_a_launch),
         cmocka_unit_test(graph_nodes_are_ordered_by_edges_through_empty_nodes_and_not_by_their_stream),
+        cmocka_unit_test(nodes_without_numbers_are_taken_to_be_in_order),
         cmocka_unit_test(kernels_that_signal_each_other_are_listed_as_not_checked),
         cmocka_unit_test(a_stream_ordered_free_must_follow_every_user),
     };
