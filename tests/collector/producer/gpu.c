@@ -29,16 +29,20 @@ static void load_module(void)
     if (!file) exit(TROUBLE);
     size_t size_bytes = fread(image, 1, sizeof image, file);
     fclose(file);
-    wt_link_send(WT_MESSAGE_MODULE, &(wt_module_message){MODULE}, sizeof(wt_module_message), image, size_bytes);
-    wt_link_send(WT_MESSAGE_PLACE, &(wt_place_message){MODULE, CODE, CODE_BYTES}, sizeof(wt_place_message), "relay", 5);
+    wt_link_send(WT_MESSAGE_MODULE, &(wt_module_message){MODULE}, sizeof(wt_module_message), image,
+                 size_bytes);
+    wt_link_send(WT_MESSAGE_PLACE, &(wt_place_message){MODULE, CODE, CODE_BYTES}, sizeof(wt_place_message),
+                 "relay", 5);
 }
 
 void gpu_open(void)
 {
     if (!wt_link_open(WT_BUILD_DIR "/bin/warptrace", abandon)) exit(TROUBLE);
     wt_link_send(WT_MESSAGE_ALIVE, NULL, 0, NULL, 0);
-    wt_send_event(&(wt_host_event){.kind = WT_HOST_CONTEXT_CREATE, .context = CONTEXT, .gpu = {.major = 9, .sm_count = 4}});
-    wt_send_event(&(wt_host_event){.kind = WT_HOST_STREAM_CREATE, .flags = WT_STREAM_LEGACY, .context = CONTEXT, .stream = STREAM});
+    wt_send_event(&(wt_host_event){
+        .kind = WT_HOST_CONTEXT_CREATE, .context = CONTEXT, .gpu = {.major = 9, .sm_count = 4}});
+    wt_send_event(&(wt_host_event){
+        .kind = WT_HOST_STREAM_CREATE, .flags = WT_STREAM_LEGACY, .context = CONTEXT, .stream = STREAM});
     if (!wt_outlet_open(&outlet, CONTEXT)) exit(TROUBLE);
     if (!wt_link_is_open()) abandon();
     load_module();
@@ -60,12 +64,14 @@ void gpu_allocate(uint64_t address, uint64_t size_bytes)
 
 uint32_t gpu_launch(uint64_t blocks, uint32_t block_threads, uint32_t tag, uint64_t grid_id)
 {
-    while (!tag) tag = wt_outlet_next_tag(&outlet);
+    while (!tag)
+        tag = wt_outlet_next_tag(&outlet);
     wt_launch_message launch = {.module = MODULE, .pc = CODE, .key = wt_launch_key(tag, grid_id)};
     launch.event = (wt_host_event){.kind = WT_HOST_LAUNCH, .context = CONTEXT, .stream = STREAM};
     launch.event.launch.grid[0] = blocks;
     launch.event.launch.block[0] = block_threads;
-    for (int axis = 1; axis < 3; axis++) launch.event.launch.grid[axis] = launch.event.launch.block[axis] = 1;
+    for (int axis = 1; axis < 3; axis++)
+        launch.event.launch.grid[axis] = launch.event.launch.block[axis] = 1;
     wt_stamp_event(&launch.event);
     const uint64_t arguments[] = {INPUT, OUTPUT, FLAG};
     wt_outlet_announce(&outlet, &launch, arguments, sizeof arguments);
@@ -81,7 +87,8 @@ static bool await_tail(uint32_t ring, uint64_t words)
     return true;
 }
 
-static unsigned add_plane(uint64_t *words, uint32_t mask, const step *what, unsigned plane, const wt_record_header *header)
+static unsigned add_plane(uint64_t *words, uint32_t mask, const step *what, unsigned plane,
+                          const wt_record_header *header)
 {
     unsigned count = 0, lists = header->has_list + header->is_wide;
     for (; mask; mask &= mask - 1) {
@@ -113,7 +120,12 @@ static unsigned encode(uint32_t key, uint64_t block, const step *what, uint64_t 
         .has_list = event->list != WT_NONE,
         .has_values = event->values != WT_NONE,
     };
-    wt_record_fields fields = {0, site->unused_bytes | event->operand, block, site->size_bytes, event->lane_stride, event->row_stride};
+    wt_record_fields fields = {0,
+                               site->unused_bytes | event->operand,
+                               block,
+                               site->size_bytes,
+                               event->lane_stride,
+                               event->row_stride};
     if (site->space == WT_NO_SPACE) {
         fields.address = site->kind == WT_ENTER ? event->operand << 32 | event->address : event->operand;
         fields.operand = 0;
@@ -128,8 +140,10 @@ static unsigned encode(uint32_t key, uint64_t block, const step *what, uint64_t 
     memcpy(words, header.words, sizeof header);
     memcpy(words + WT_CELL_WORDS, extra.words, sizeof extra);
     unsigned count = WT_CELL_WORDS << header.has_extra;
-    unsigned planes = header.has_list + header.is_wide + (header.has_values ? wt_value_planes(site->size_bytes) : 0);
-    for (unsigned plane = 0; plane < planes; plane++) count += add_plane(words + count, event->mask, what, plane, &header);
+    unsigned planes =
+        header.has_list + header.is_wide + (header.has_values ? wt_value_planes(site->size_bytes) : 0);
+    for (unsigned plane = 0; plane < planes; plane++)
+        count += add_plane(words + count, event->mask, what, plane, &header);
     return count;
 }
 
@@ -138,7 +152,8 @@ uint64_t gpu_write(uint32_t key, uint64_t block, const step *what)
     wt_channel_shape shape = wt_link_settings()->shape;
     uint64_t words[WT_MIN_RING_WORDS];
     uint32_t count = encode(key, block, what, words), ring = wt_ring_of(shape, key, block);
-    uint64_t place = atomic_fetch_add(&heads[ring].words, wt_whole_cells(count)), end = place + wt_whole_cells(count);
+    uint64_t place = atomic_fetch_add(&heads[ring].words, wt_whole_cells(count)),
+             end = place + wt_whole_cells(count);
     if (end > shape.ring_words && !await_tail(ring, end - shape.ring_words)) return 0;
     /* The header goes first, so that the collector meets unfinished records; a pair's tag goes last. */
     uint64_t *memory = wt_ring_words(outlet.channel, shape, ring);

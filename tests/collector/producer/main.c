@@ -24,7 +24,8 @@ static void write_plain(uint32_t key, uint64_t block, unsigned warp, wt_kind kin
     gpu_write(key, block, &what);
 }
 
-static void write_access(uint32_t key, uint64_t block, unsigned warp, wt_kind kind, uint32_t offset, uint64_t address)
+static void write_access(uint32_t key, uint64_t block, unsigned warp, wt_kind kind, uint32_t offset,
+                         uint64_t address)
 {
     step what;
     access_step(&what, warp, kind, offset, address, offset == AT_POLL ? 0 : 4);
@@ -39,7 +40,8 @@ static void copy_block(uint32_t key, uint64_t block, unsigned warps)
             unsigned warp = (turn + (unsigned)wt_hash_mix(block, phase)) % warps;
             uint64_t offset = (block * warps + warp) * WT_WARP_LANES * 4;
             if (!phase) write_plain(key, block, warp, WT_ENTER, AT_ENTRY);
-            write_access(key, block, warp, phase ? WT_STORE : WT_LOAD, phase ? AT_STORE : AT_LOAD, (phase ? OUTPUT : INPUT) + offset);
+            write_access(key, block, warp, phase ? WT_STORE : WT_LOAD, phase ? AT_STORE : AT_LOAD,
+                         (phase ? OUTPUT : INPUT) + offset);
             write_plain(key, block, warp, phase ? WT_EXIT : WT_BARRIER, phase ? AT_EXIT : AT_BARRIER);
         }
 }
@@ -55,7 +57,8 @@ static uint32_t begin_copy(uint64_t blocks, uint64_t output_items)
 static void copy(void)
 {
     uint32_t key = begin_copy(number, number * COPY_THREADS);
-    for (uint64_t block = 0; block < number; block++) copy_block(key, block, COPY_WARPS);
+    for (uint64_t block = 0; block < number; block++)
+        copy_block(key, block, COPY_WARPS);
 }
 
 static void overrun(void)
@@ -71,7 +74,8 @@ static void *run_random_blocks(void *key)
         for (uint64_t turn = 0; left; turn++) {
             unsigned warp = wt_hash_mix(block, turn) % RANDOM_WARPS, index = done[warp];
             bool is_held = index == RANDOM_STEPS;
-            for (unsigned other = 0; index > 1 && index % BARRIER_PERIOD == 1 && other < RANDOM_WARPS; other++)
+            for (unsigned other = 0; index > 1 && index % BARRIER_PERIOD == 1 && other < RANDOM_WARPS;
+                 other++)
                 is_held |= done[other] < index;
             if (is_held) continue;
             step what;
@@ -88,14 +92,17 @@ static void random_kernel(void)
     gpu_open();
     uint32_t key = gpu_launch(RANDOM_BLOCKS, RANDOM_WARPS * WT_WARP_LANES, 0, 1);
     pthread_t sms[SMS];
-    for (int i = 0; i < SMS; i++) pthread_create(&sms[i], NULL, run_random_blocks, &key);
-    for (int i = 0; i < SMS; i++) pthread_join(sms[i], NULL);
+    for (int i = 0; i < SMS; i++)
+        pthread_create(&sms[i], NULL, run_random_blocks, &key);
+    for (int i = 0; i < SMS; i++)
+        pthread_join(sms[i], NULL);
 }
 
 static void many(void)
 {
     gpu_open();
-    for (uint64_t i = 0; i < number; i++) copy_block(gpu_launch(1, WT_WARP_LANES, 0, 1), 0, 1);
+    for (uint64_t i = 0; i < number; i++)
+        copy_block(gpu_launch(1, WT_WARP_LANES, 0, 1), 0, 1);
 }
 
 /* Three replays of two nodes, of one and of two blocks, which run in the other order. */
@@ -103,7 +110,8 @@ static void graph(void)
 {
     gpu_open();
     for (int replay = 0; replay < 3; replay++) {
-        uint32_t first = gpu_launch(1, WT_WARP_LANES, 0, 1), second = gpu_launch(2, WT_WARP_LANES, wt_key_tag(first), 3);
+        uint32_t first = gpu_launch(1, WT_WARP_LANES, 0, 1),
+                 second = gpu_launch(2, WT_WARP_LANES, wt_key_tag(first), 3);
         copy_block(second, 1, 1);
         copy_block(first, 0, 1);
         copy_block(second, 0, 1);
@@ -124,7 +132,8 @@ static void interrupted(void)
 {
     copy_block(begin_copy(1, COPY_THREADS), 0, COPY_WARPS);
     kill(getppid(), SIGTERM);
-    for (;;) pause();
+    for (;;)
+        pause();
 }
 
 static uint32_t begin_polling(void)
@@ -132,7 +141,8 @@ static uint32_t begin_polling(void)
     gpu_open();
     gpu_allocate(FLAG, 4);
     uint32_t key = gpu_launch(1, 2 * WT_WARP_LANES, 0, 1);
-    for (unsigned warp = 0; warp < 2; warp++) write_plain(key, 0, warp, WT_ENTER, AT_ENTRY);
+    for (unsigned warp = 0; warp < 2; warp++)
+        write_plain(key, 0, warp, WT_ENTER, AT_ENTRY);
     return key;
 }
 
@@ -144,7 +154,8 @@ static void poll_flag(void)
         write_access(key, 0, i % 2, WT_LOAD, AT_POLL, FLAG);
         if (!number) wt_sleep_ns(WT_MILLISECOND_NS);
     }
-    for (unsigned warp = 0; warp < 2; warp++) write_plain(key, 0, warp, WT_EXIT, AT_EXIT);
+    for (unsigned warp = 0; warp < 2; warp++)
+        write_plain(key, 0, warp, WT_EXIT, AT_EXIT);
 }
 
 static void stall(void)
@@ -192,9 +203,7 @@ static void fail_asserts(void)
     fputs("ead: [4,5,6] Assertion `a ? `b` : c` failed.\n", driver);
 }
 
-static void ignore_loss(void)
-{
-}
+static void ignore_loss(void) {}
 
 static void never_called_back(void)
 {
@@ -212,10 +221,20 @@ static const struct {
     const char *name;
     void (*play)(void);
 } scenes[] = {
-    {"copy", copy},     {"overrun", overrun}, {"random", random_kernel}, {"many", many},
-    {"graph", graph},   {"die", die},         {"interrupted", interrupted}, {"poll", poll_flag},
-    {"stall", stall},   {"ask", ask},         {"stray", stray},          {"assert", fail_asserts},
-    {"silent", never_called_back}, {"refused", refused},
+    {"copy", copy},
+    {"overrun", overrun},
+    {"random", random_kernel},
+    {"many", many},
+    {"graph", graph},
+    {"die", die},
+    {"interrupted", interrupted},
+    {"poll", poll_flag},
+    {"stall", stall},
+    {"ask", ask},
+    {"stray", stray},
+    {"assert", fail_asserts},
+    {"silent", never_called_back},
+    {"refused", refused},
 };
 
 int main(int argc, char **argv)

@@ -6,13 +6,21 @@
 #include "format/batch.h"
 
 /* The instructions of kernel.cubin. */
-enum { AT_ENTRY = 0, AT_LOAD = 0x80, AT_POLL = 0xb0, AT_BARRIER = 0xe0, AT_STORE = 0x120, AT_EXIT = 0x130, CODE_BYTES = 0x200 };
+enum {
+    AT_ENTRY = 0,
+    AT_LOAD = 0x80,
+    AT_POLL = 0xb0,
+    AT_BARRIER = 0xe0,
+    AT_STORE = 0x120,
+    AT_EXIT = 0x130,
+    CODE_BYTES = 0x200
+};
 
 static const uint64_t INPUT = 0x7f0000000000, OUTPUT = 0x7f0100000000, FLAG = 0x7f0200000000;
 
 typedef struct {
-    wt_site site;   /* without a function */
-    wt_event event; /* `list` and `values` only say whether there are any */
+    wt_site site;                      /* without a function */
+    wt_event event;                    /* `list` and `values` only say whether there are any */
     uint64_t addresses[WT_WARP_LANES]; /* by lane */
     uint64_t value_seed;
 } step;
@@ -31,10 +39,12 @@ static inline void plain_step(step *out, unsigned warp, wt_kind kind, uint32_t o
 {
     out->site = (wt_site){.kind = kind, .offset = offset};
     out->value_seed = 0;
-    out->event = (wt_event){.warp = warp, .mask = UINT32_MAX, .list = WT_NONE, .values = WT_NONE, .row_shift = WT_SINGLE_ROW};
+    out->event = (wt_event){
+        .warp = warp, .mask = UINT32_MAX, .list = WT_NONE, .values = WT_NONE, .row_shift = WT_SINGLE_ROW};
 }
 
-static inline void access_step(step *out, unsigned warp, wt_kind kind, uint32_t offset, uint64_t address, int32_t stride)
+static inline void access_step(step *out, unsigned warp, wt_kind kind, uint32_t offset, uint64_t address,
+                               int32_t stride)
 {
     plain_step(out, warp, kind, offset);
     out->site.space = WT_GLOBAL;
@@ -50,7 +60,8 @@ enum { RANDOM_BLOCKS = 96, RANDOM_WARPS = 4, RANDOM_STEPS = 42, BARRIER_PERIOD =
 static inline void random_access(step *out, unsigned warp, uint64_t seed)
 {
     uint64_t dice = wt_hash_mix(seed, 1), wide = wt_hash_mix(seed, 2);
-    access_step(out, warp, dice & 1 ? WT_LOAD : WT_STORE, dice & 1 ? AT_LOAD : AT_STORE, wide >> (dice & 2 ? 0 : 17), 0);
+    access_step(out, warp, dice & 1 ? WT_LOAD : WT_STORE, dice & 1 ? AT_LOAD : AT_STORE,
+                wide >> (dice & 2 ? 0 : 17), 0);
     out->site.size_bytes = 1U << (dice >> 2) % 6;
     if (dice >> 8 & 1) out->event.mask = (uint32_t)wt_hash_mix(seed, 3) | 1U << (dice >> 9 & 31);
     if ((dice >> 14 & 3) == 0 && dice & 1) out->site.unused_bytes = 1;
