@@ -7,8 +7,12 @@
 /* Limits on what is held, in wt_pile_bytes. Two of the first fit in a batch, whatever they are made of. */
 enum { CHUNK_BYTES = 2 << 20, HELD_BYTES = 64 << 20, SPARE_BLOCK_BYTES = 1 << 20 };
 
+/* The maps have small tables in front of them, as each record needs both. */
+enum { RECENT_SITES = 256, RECENT_BLOCKS = 16 };
+
 typedef struct {
     wt_site site;
+    uint64_t key;
     bool may_synchronise;
     uint32_t in_batch; /* or WT_NONE */
 } known_site;
@@ -21,7 +25,8 @@ struct wt_gather {
     wt_map running;            /* block id to wt_pile */
     WT_ARRAY(wt_pile *) ready; /* blocks that have ended */
     size_t ready_bytes, held_bytes;
-    wt_pile *latest;
+    uint32_t recent_sites[RECENT_SITES];
+    wt_pile *recent_blocks[RECENT_BLOCKS];
 };
 
 void wt_workbench_free(wt_workbench *bench)
@@ -65,14 +70,14 @@ static bool may_synchronise(const wt_flight *flight, const wt_site *site, const 
            !wt_cubin_is_plain_access(function->cubin, function->index, site->offset);
 }
 
-static bool add_site(wt_gather *gather, const wt_record *record, wt_error *error)
+static bool add_site(wt_gather *gather, const wt_record *record, uint64_t key, wt_error *error)
 {
     const wt_flight *flight = gather->flight;
     wt_placed_function function = flight->kernel;
     if (wt_distance_in(&function, record->pc) >= function.length &&
         !wt_modules_find(gather->bench->modules, flight->module, record->pc, &function, error))
         return false;
-    known_site added = {.site = record->site, .in_batch = WT_NONE};
+    known_site added = {.site = record->site, .key = key, .in_batch = WT_NONE};
     added.site.function = function.id;
     added.site.offset = (function.id == WT_NONE ? record->pc : wt_distance_in(&function, record->pc))
                         << WT_PC_SHIFT;
@@ -87,21 +92,29 @@ static bool find_site(wt_gather *gather, wt_record *record, wt_error *error)
     uint64_t what =
         (uint64_t)site->flags << 48 | (uint64_t)site->kind << 40 | (uint64_t)site->space << 32 | record->pc;
     uint64_t key = wt_hash_mix(0, (uint64_t)site->unused_bytes << 32 | site->size_bytes) ^ what;
-    uint64_t number = wt_map_get(&gather->site_numbers, key);
-    if (!number) {
-        if (!add_site(gather, record, error)) return false;
-        number = gather->sites.count;
-        if (!wt_map_set(&gather->site_numbers, key, number)) return wt_fail_memory(error);
+    uint32_t *recent = &gather->recent_sites[record->pc % RECENT_SITES];
+    if (*recent >= gather->sites.count || gather->sites.items[*recent].key != key) {
+        uint64_t *number = wt_map_insert(&gather->site_numbers, key);
+        if (!number) return wt_fail_memory(error);
+        if (!*number && !add_site(gather, record, key, error)) return false;
+        if (!*number) *number = gather->sites.count;
+        *recent = (uint32_t)*number - 1;
     }
-    record->event.site = (uint32_t)number - 1;
+    record->event.site = *recent;
     return true;
+}
+
+static wt_pile **recent_block(wt_gather *gather, uint64_t id)
+{
+    return &gather->recent_blocks[id / WT_MAX_RINGS % RECENT_BLOCKS];
 }
 
 static wt_pile *find_block(wt_gather *gather, uint64_t id)
 {
-    if (gather->latest && gather->latest->id == id) return gather->latest;
+    wt_pile **recent = recent_block(gather, id);
+    if (*recent && (*recent)->id == id) return *recent;
     wt_pile *block = (wt_pile *)wt_map_get(&gather->running, id);
-    if (block) return gather->latest = block;
+    if (block) return *recent = block;
     wt_workbench *bench = gather->bench;
     block = bench->spare_blocks.count ? bench->spare_blocks.items[--bench->spare_blocks.count]
                                       : calloc(1, sizeof *block);
@@ -110,7 +123,7 @@ static wt_pile *find_block(wt_gather *gather, uint64_t id)
         return NULL;
     }
     wt_pile_start(block, id, gather->flight->block_threads);
-    return gather->latest = block;
+    return *recent = block;
 }
 
 /* Gives the batch the sites that its events use. */
@@ -197,7 +210,7 @@ static bool end_block(wt_gather *gather, wt_pile *block, wt_error *error)
 {
     if (!wt_array_push(&gather->ready, block)) return wt_fail_memory(error);
     wt_map_remove(&gather->running, block->id);
-    gather->latest = NULL;
+    *recent_block(gather, block->id) = NULL;
     gather->ready_bytes += wt_pile_bytes(block);
     gather->flight->ended_blocks++;
     return gather->ready_bytes < CHUNK_BYTES || write_ready(gather, error);
