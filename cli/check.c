@@ -18,7 +18,8 @@ static int report_on(const wt_outcome *outcome, const wt_report_options *options
     free(paths);
     if (verdict != WT_VERDICT_FINDINGS && wt_recording_failed(outcome)) return WT_VERDICT_UNCHECKED;
     bool has_succeeded = outcome->ending.how == WT_ENDED_EXIT && !outcome->ending.status;
-    return verdict == WT_VERDICT_CLEAN && !has_succeeded ? WT_VERDICT_PROGRAM_FAILED : verdict;
+    if (verdict == WT_VERDICT_CLEAN && !has_succeeded) return WT_VERDICT_PROGRAM_FAILED;
+    return (int)verdict;
 }
 
 static int run_check(int argc, char **argv)

@@ -6,7 +6,7 @@
 #include "tests/support/run.h"
 #include "tests/support/test.h"
 
-#define PRODUCER WT_BUILD_DIR "/tests/collector/producer"
+#define PRODUCER (WT_BUILD_DIR "/tests/collector/producer")
 #define record(...) run_warptrace("record", "-o", scratch_path("run.wtrace"), __VA_ARGS__)
 #define check(...) run_warptrace("check", "-o", scratch_path("run.wtrace"), __VA_ARGS__)
 

@@ -9,7 +9,7 @@
 #include "tests/support/run.h"
 #include "tests/support/test.h"
 
-#define PRODUCER WT_BUILD_DIR "/tests/collector/producer"
+#define PRODUCER (WT_BUILD_DIR "/tests/collector/producer")
 
 typedef struct {
     wt_outcome outcome;

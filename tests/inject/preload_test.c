@@ -6,8 +6,8 @@
 #include "tests/support/run.h"
 #include "tests/support/test.h"
 
-#define PRODUCER WT_BUILD_DIR "/tests/collector/producer"
-#define PRELOAD "LD_PRELOAD=" WT_BUILD_DIR "/lib/warptrace/libwarptrace.so"
+#define PRODUCER (WT_BUILD_DIR "/tests/collector/producer")
+#define PRELOAD ("LD_PRELOAD=" WT_BUILD_DIR "/lib/warptrace/libwarptrace.so")
 #define preloaded(options, ...)                                                                              \
     run_program("env", "ASAN_OPTIONS=verify_asan_link_order=0", PRELOAD,                                     \
                 format_text("WARPTRACE_OPTIONS=%s", options), __VA_ARGS__)
