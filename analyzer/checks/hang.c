@@ -163,12 +163,13 @@ static bool describe_poll(const inquest *it, const wt_stop *poll, wt_finding *fi
     }
     uint64_t waiting = detail_barriers(it, finding);
     uint64_t count = wt_threads_count(wt_finding_threads(finding, it->launch->number));
-    wt_label others = waiting ? wt_phrase(", and %s more wait%s at a barrier", wt_thousands(waiting).text,
-                                          waiting == 1 ? "s" : "")
-                              : (wt_label){""};
+    wt_label others = {""};
+    if (waiting)
+        others = wt_phrase("%s wait%s at a barrier while ", wt_counted(waiting, "thread").text,
+                           waiting == 1 ? "s" : "");
     if (poll->reads_once) {
-        wt_finding_say(finding, "%s for ever on one read of %s%s",
-                       wt_threads_do(it->launch, count, "spin").text, polled.text, others.text);
+        wt_finding_say(finding, "%s%s for ever on one read of %s", others.text,
+                       wt_threads_do(it->launch, count, "spin").text, polled.text);
         wt_finding_detail(finding, "fix",
                           "the compiler took the read out of the loop; use an atomic load, or volatile");
         return true;
@@ -176,8 +177,8 @@ static bool describe_poll(const inquest *it, const wt_stop *poll, wt_finding *fi
     wt_label duration = poll->polling_ns >= A_GOOD_WHILE_NS
                             ? wt_phrase("for %.1f s", (double)poll->polling_ns / WT_SECOND_NS)
                             : wt_counted(poll->polls, "time");
-    wt_finding_say(finding, "%s %s %s without getting on%s", wt_threads_do(it->launch, count, "poll").text,
-                   polled.text, duration.text, others.text);
+    wt_finding_say(finding, "%s%s %s %s without success", others.text,
+                   wt_threads_do(it->launch, count, "poll").text, polled.text, duration.text);
     return true;
 }
 
@@ -202,14 +203,11 @@ static wt_finding *add_finding(const inquest *it, const wt_stop *at, const wt_st
 static bool report_polls(const inquest *it, wt_error *error)
 {
     const wt_stops *polls = &it->standstill.polling;
-    /* Several instructions can have one line, so all threads are in before any is counted. */
-    for (int describes = 0; describes < 2; describes++) {
-        for (const wt_stop *poll = polls->items; poll < polls->items + polls->count; poll++) {
-            if (!is_stuck(it, poll)) continue;
-            wt_finding *finding = add_finding(it, poll, poll, severity_of(it, poll));
-            if (!finding) return wt_fail_memory(error);
-            if (describes && !finding->message && !describe_poll(it, poll, finding, error)) return false;
-        }
+    for (const wt_stop *poll = polls->items; poll < polls->items + polls->count; poll++) {
+        if (!is_stuck(it, poll)) continue;
+        wt_finding *finding = add_finding(it, poll, poll, severity_of(it, poll));
+        if (!finding) return wt_fail_memory(error);
+        if (!finding->message && !describe_poll(it, poll, finding, error)) return false;
     }
     return true;
 }
@@ -224,7 +222,7 @@ static bool report_deadlock(const inquest *it, wt_error *error)
             return wt_fail_memory(error);
     if (finding->message) return true;
     wt_finding_say(
-        finding, "%s at a barrier and never get%s on",
+        finding, "%s at a barrier and never get%s any further",
         wt_threads_do(it->launch, wt_threads_count(wt_finding_threads(finding, it->launch->number)), "arrive")
             .text,
         detail_barriers(it, finding) == 1 ? "s" : "");

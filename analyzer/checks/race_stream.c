@@ -109,6 +109,8 @@ static wt_label stream_of(const wt_trace *trace, const wt_host_event *event)
 static const char *fix_for(const conflict *it)
 {
     const wt_host_event *earlier = WT_MIN(it->subject, it->partner);
+    if (it->partner->kind == WT_HOST_FREE)
+        return "make the stream of the free wait for an event recorded after this, or free it on this stream";
     if (it->subject->node && it->subject->replay == it->partner->replay)
         return "add an edge between the nodes; in a capture, join the streams before the later one";
     if (earlier->kind != WT_HOST_LAUNCH && !(earlier->flags & WT_HOST_ASYNC))
@@ -139,7 +141,7 @@ static void describe_pair(const wt_trace *trace, const conflict *it, wt_finding 
     finding->address = it->address;
 }
 
-/* "launch 0 (fill) may still be using it" */
+/* "launch 0 (fill) may still be using the memory" */
 static wt_label partner_clause(const wt_trace *trace, const conflict *it)
 {
     bool is_earlier =
@@ -147,16 +149,16 @@ static wt_label partner_clause(const wt_trace *trace, const conflict *it)
     const char *doing = it->partner->kind == WT_HOST_FREE ? "may already have released"
                         : is_earlier                      ? "may still be using"
                                                           : "may already be using";
-    return wt_phrase("%s %s it", label_of(trace, it->partner).text, doing);
+    return wt_phrase("%s %s the memory", label_of(trace, it->partner).text, doing);
 }
 
 static void describe_launch(const wt_checking *checking, const wt_launch *launch, const wt_tally_entry *entry,
                             wt_finding *finding)
 {
     const conflict *it = &((const check_state *)checking)->current;
-    wt_finding_say(finding, "%s %s%s while %s", wt_tally_subject(launch, entry).text,
-                   entry->site_kinds == 1U << WT_ATOMIC ? "of " : "",
-                   wt_buffer_label(launch, it->buffer).text, partner_clause(checking->trace, it).text);
+    wt_finding_say(finding, "%s when %s %s%s", partner_clause(checking->trace, it).text,
+                   wt_tally_subject(launch, entry).text, entry->site_kinds == 1U << WT_ATOMIC ? "of " : "",
+                   wt_buffer_label(launch, it->buffer).text);
     describe_pair(checking->trace, it, finding);
 }
 
@@ -167,8 +169,8 @@ static bool report_calls(const wt_checking *checking, const conflict *it, wt_fin
     wt_finding *finding = wt_findings_get(checking->findings, kind, WT_ERROR, &place, NULL);
     if (!finding || finding->message) return finding || wt_fail_memory(error);
     finding->position = (size_t)(it->subject - checking->trace->contents->host_events);
-    wt_finding_say(finding, "a %s uses %s while %s", noun_of(it->subject),
-                   wt_buffer_label(NULL, it->buffer).text, partner_clause(checking->trace, it).text);
+    wt_finding_say(finding, "%s when a %s uses %s", partner_clause(checking->trace, it).text,
+                   noun_of(it->subject), wt_buffer_label(NULL, it->buffer).text);
     describe_pair(checking->trace, it, finding);
     return true;
 }

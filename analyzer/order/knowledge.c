@@ -112,7 +112,7 @@ static void teach(const wt_minds *minds, actors who, const wt_knowledge *news)
 static wt_knowledge *find_object(const wt_minds *minds, uint64_t name)
 {
     uint64_t number = wt_map_get(&minds->object_numbers, name);
-    return number ? &minds->objects.items[number - 1] : NULL;
+    return number && minds->objects.items ? &minds->objects.items[number - 1] : NULL;
 }
 
 static bool tell_object(wt_minds *minds, uint64_t name, const wt_knowledge *news)

@@ -33,6 +33,7 @@ typedef struct {
     uint32_t mask, list, values; /* of a guessed arrival, `list` links to the one before */
     int32_t lane_stride, row_stride;
     uint32_t agent, tick; /* who did it, and when by that agent's count */
+    uint32_t last_load;   /* of an access: a hash of what its warp loaded last, or 0 */
     uint8_t row_shift, warp;
     uint8_t action; /* wt_action */
 } wt_step;

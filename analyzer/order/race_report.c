@@ -181,11 +181,8 @@ static void describe(const reporting *report, const entry *it, uint64_t threads,
                       wt_thread_label(launch, it->here->example).text, other,
                       wt_thread_label(launch, it->other->example).text);
     wt_label memory = memory_label(report, it->race->address, finding);
-    wt_label where = wt_place_equal(&it->place, &it->other_place)
-                         ? wt_phrase("on the same line")
-                         : wt_phrase("at %s", wt_place_label(&it->other_place).text);
-    wt_finding_say(finding, "%s on %s: this %s is not ordered with the %s %s",
-                   wt_threads_do(launch, threads, "race").text, memory.text, here, other, where.text);
+    wt_finding_say(finding, "%s on %s (%s against %s)", wt_threads_do(launch, threads, "race").text,
+                   memory.text, here, other);
     advise(report, it, finding);
 }
 

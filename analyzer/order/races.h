@@ -18,7 +18,8 @@ typedef enum {
     WT_RACE_LOST_UPDATE,    /* lanes that a table of indices sends to one address read it, and store to it at
                                once */
     WT_RACE_NO_ACQUIRE,     /* without a fence after them */
-    WT_RACE_CHORUS, /* whole warps of several blocks store to one address, perhaps all the same value */
+    WT_RACE_CHORUS, /* warps of several blocks store to one address, and there is a sign that the value is the
+                       same */
     WT_RACE_UNKNOWN_VALUES, /* the same within a block, or the lanes of one store */
     WT_RACE_NONE,
 } wt_race_reason;

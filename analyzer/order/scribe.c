@@ -82,6 +82,7 @@ wt_step *wt_scribe_access(wt_scribe *scribe, const wt_batch *batch, const wt_eve
     if (!step) return NULL;
     step->agent = event->warp;
     step->tick = scribe->tick++;
+    step->last_load = scribe->warps[event->warp].last_load;
     return step;
 }
 
@@ -193,10 +194,23 @@ static bool use_flag(wt_scribe *scribe, const wt_batch *batch, const wt_event *e
     return !origin->observes || begin_read(scribe, batch, event, origin, shift);
 }
 
+/* The same for two warps only if they read the same memory. */
+static uint32_t hash_of_load(const wt_scribe *scribe, const wt_batch *batch, const wt_event *event,
+                             const wt_origin *origin)
+{
+    if (origin->site.kind != WT_LOAD || origin->site.space == WT_LOCAL) return 0;
+    uint64_t owner = origin->site.space == WT_GLOBAL ? 0 : scribe->order << 32;
+    uint64_t first = wt_lane_address(batch, event, wt_first_lane(event->mask));
+    uint64_t last = wt_lane_address(batch, event, WT_WARP_LANES - 1 - (unsigned)__builtin_clz(event->mask));
+    return (uint32_t)wt_hash_mix(origin->key + owner + event->mask, first + (last << 24));
+}
+
 static bool access(wt_scribe *scribe, const wt_batch *batch, const wt_event *event, const wt_origin *origin,
                    bool is_checked)
 {
     const wt_site *site = &origin->site;
+    if (site->kind != WT_STORE)
+        scribe->warps[event->warp].last_load = hash_of_load(scribe, batch, event, origin);
     if (!origin->size_bytes || site->space == WT_LOCAL || site->space == WT_CONSTANT) return true;
     uint64_t shift = site->space == WT_SHARED ? scribe->rank << WT_CLUSTER_RANK_SHIFT : 0;
     if (is_checked && site->space != WT_GLOBAL && site->flags & (WT_ASYNC | WT_BULK))

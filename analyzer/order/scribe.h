@@ -54,7 +54,7 @@ typedef struct {
         guessed_arrival; /* 1 + the index of the last WT_STEP_MAY_ARRIVE that its next event will settle */
     uint8_t fence_scope;
     const wt_origin *last;
-    uint32_t last_lanes;
+    uint32_t last_lanes, last_load;
     struct wt_warp_reads *reads;
     struct wt_warp_copies *copies;
 } wt_scribe_warp;
@@ -78,7 +78,7 @@ bool wt_scribe_follow(wt_scribe *scribe, const wt_batch *batch, const wt_event *
                       const wt_origin *origin, bool is_checked);
 /* Has the log checked as it stands, and forgets it. */
 bool wt_scribe_flush(wt_scribe *scribe);
-/* Frees what a wt_scribe points to. */
-void wt_scribe_free(void *scribe);
+/* Frees what the state, a wt_scribe, points to. */
+void wt_scribe_free(void *state);
 
 #endif

@@ -91,12 +91,23 @@ bool wt_shadow_used_values(const wt_shadow *shadow)
 
 static word_state *find_word(wt_shadow *shadow, uint64_t word)
 {
+    if (!shadow->pages.items) return NULL;
     if (!shadow->last_number || shadow->last_page != word / PAGE_WORDS) {
         shadow->last_page = word / PAGE_WORDS;
         shadow->last_number = wt_map_get(&shadow->page_numbers, shadow->last_page);
     }
     return shadow->last_number ? &shadow->pages.items[shadow->last_number - 1].words[word % PAGE_WORDS]
                                : NULL;
+}
+
+/* NULL if memory ran out. */
+static word_state *add_word(wt_shadow *shadow, uint64_t word)
+{
+    bool ok = wt_array_reserve(&shadow->pages, 1) &&
+              wt_map_set(&shadow->page_numbers, word / PAGE_WORDS, shadow->pages.count + 1);
+    if (!ok || !shadow->pages.items) return NULL;
+    shadow->pages.items[shadow->pages.count++] = (page){0};
+    return find_word(shadow, word);
 }
 
 static bool is_checked(const wt_replaying *replaying, uint64_t address)
@@ -117,11 +128,8 @@ bool wt_shadow_expect_write(wt_shadow *shadow, const wt_step_log *log, const wt_
         uint64_t address = wt_step_address(log, step, lane), word = address / WORD_BYTES;
         for (uint64_t end = word + word_count(address, step->origin->size_bytes); word < end; word++) {
             if (!is_checked(shadow->replaying, word * WORD_BYTES)) continue;
-            if (!find_word(shadow, word) &&
-                !(wt_array_push(&shadow->pages, (page){0}) &&
-                  wt_map_set(&shadow->page_numbers, word / PAGE_WORDS, shadow->pages.count)))
-                return false;
             word_state *state = find_word(shadow, word);
+            if (!state) state = add_word(shadow, word);
             if (!state) return false;
             state->is_written = true;
             state->has_lone_strong |= !step->origin->is_wide || wt_is_volatile_store(step->origin);

@@ -110,11 +110,20 @@ static bool visit(void *context, void *state, const wt_view *view, wt_error *err
     return true;
 }
 
-static bool add_stop(wt_stops *stops, wt_stop stop, uint64_t block, unsigned warp, uint32_t lanes)
+static bool share_a_line(const wt_trace *trace, const wt_site *a, const wt_site *b)
+{
+    if (wt_site_key(a) == wt_site_key(b)) return true;
+    wt_place first = wt_place_at(trace, a->function, a->offset),
+             second = wt_place_at(trace, b->function, b->offset);
+    return wt_place_equal(&first, &second);
+}
+
+static bool add_stop(const wt_trace *trace, wt_stops *stops, wt_stop stop, uint64_t block, unsigned warp,
+                     uint32_t lanes)
 {
     wt_stop *known = stops->items;
     stop.first = (wt_thread){block, warp * WT_WARP_LANES + wt_first_lane(lanes)};
-    while (known < stops->items + stops->count && wt_site_key(&known->site) != wt_site_key(&stop.site))
+    while (known < stops->items + stops->count && !share_a_line(trace, &known->site, &stop.site))
         known++;
     if (known == stops->items + stops->count) {
         if (!wt_array_push(stops, stop)) return false;
@@ -123,6 +132,7 @@ static bool add_stop(wt_stops *stops, wt_stop stop, uint64_t block, unsigned war
     if (block < known->first.block ||
         (block == known->first.block && stop.first.thread < known->first.thread)) {
         known->first = stop.first;
+        known->site = stop.site;
         known->address = stop.address;
     }
     known->polls = WT_MAX(known->polls, stop.polls);
@@ -171,14 +181,14 @@ static bool sum_up_warp(const summary *sum, uint64_t block, unsigned number, con
             if (!reads_once && !is_polling(sum->launch, it)) continue;
             wt_stop stop = {it->site, .address = it->address, .polls = it->count, .reads_once = reads_once,
                             .polling_ns = it->last_ns - it->first_ns};
-            if (!add_stop(&sum->standstill->polling, stop, block, number, lanes)) return false;
+            if (!add_stop(sum->trace, &sum->standstill->polling, stop, block, number, lanes)) return false;
             polling |= lanes;
         }
     }
     uint32_t waiting = warp->at_barrier & live & ~polling;
     if (!polling && !waiting) sum->standstill->running_threads += wt_lane_count(live);
-    return !waiting ||
-           add_stop(&sum->standstill->waiting, (wt_stop){.site = warp->barrier}, block, number, waiting);
+    return !waiting || add_stop(sum->trace, &sum->standstill->waiting, (wt_stop){.site = warp->barrier},
+                                block, number, waiting);
 }
 
 static bool sum_up_block(void *context, uint64_t block, void *warps)

@@ -4,9 +4,9 @@
 
 #include "analyzer/checks/check.h"
 
-/* The threads at one instruction. */
+/* The threads at one line. */
 typedef struct {
-    wt_site site;
+    wt_site site;        /* of the lowest of them */
     wt_threads threads;  /* sealed */
     uint64_t address;    /* that the lowest of them polls */
     uint64_t polls;      /* the most that any of them made in a row */

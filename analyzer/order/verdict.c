@@ -17,6 +17,14 @@ static bool is_chorus(const wt_party *party)
     return false;
 }
 
+/* Whether two warps make the same store just after the same load, as when each fills a whole table. */
+static bool is_echo(const wt_party *first, const wt_party *second)
+{
+    const wt_step *a = first->step, *b = second->step;
+    return a->last_load && a->last_load == b->last_load && a->mask == b->mask &&
+           wt_step_address(second->log, b, first->lane) == address_of(first);
+}
+
 /* Two stores of one value leave the same result in either order. Returns whether that decides it. */
 static bool judge_stores(const wt_conflict *conflict, wt_verdict *verdict)
 {
@@ -35,9 +43,9 @@ static bool judge_stores(const wt_conflict *conflict, wt_verdict *verdict)
         if (first->step == second->step) verdict->reason = WT_RACE_IN_INSTRUCTION;
         return first->step == second->step;
     }
-    if (first->step != second->step &&
-        !(coincide && a->key == b->key && is_chorus(first) && is_chorus(second)))
-        return false;
+    bool may_agree =
+        coincide && a->key == b->key && ((is_chorus(first) && is_chorus(second)) || is_echo(first, second));
+    if (first->step != second->step && !may_agree) return false;
     verdict->reason = first->log == second->log ? WT_RACE_UNKNOWN_VALUES : WT_RACE_CHORUS;
     if (first->step == second->step && first->step->list != WT_NONE && conflict->was_cached &&
         a->site.space == WT_GLOBAL)

@@ -47,7 +47,7 @@ TEST(it_names_pollers_waiters_the_writer_and_who_left)
     assert_first_thread(finding, 2, 0);
     assert_string_equal(
         finding->message,
-        "2 of 256 threads poll `arg1` for 4.0 s without getting on, and 64 more wait at a barrier");
+        "64 threads wait at a barrier while 2 of 256 threads poll `arg1` for 4.0 s without success");
     assert_contains(detail(finding, "waiting"), "64 threads at kernel.cu:11");
     assert_contains(detail(finding, "written"), "block 0, thread 0 at kernel.cu:13");
     assert_contains(detail(finding, "exited"), "block 1 without writing");

@@ -35,9 +35,7 @@ TEST(a_missing_barrier_counts_both_sides)
     assert_int_equal(related_line(finding, WT_ROLE_OTHER), 12);
     assert_int_equal(thread_count(finding), 6);
     assert_first_thread(finding, 7, 1);
-    assert_string_equal(finding->message,
-                        "6 of 1,152 threads race on shared memory: this write is not ordered "
-                        "with the read at kernel.cu:12");
+    assert_string_equal(finding->message, "6 of 1,152 threads race on shared memory (write against read)");
     assert_quiet(check(partial_sums(true, 7)));
 }
 
@@ -355,6 +353,24 @@ TEST(stores_of_one_value_are_harmless)
     the_race(two_warps_store((event_spec){.uniform = true, .values = zeros}, one_differs, 0), WT_ERROR);
 }
 
+static scene each_warp_fills_a_table(uint64_t source_step)
+{
+    scene s = new_scene();
+    wt_site load = global_at(s, 10, WT_LOAD), store = shared_at(s, 10, WT_STORE);
+    launch_scene(s, .block = {64});
+    for (uint8_t warp = 0; warp < 2; warp++) {
+        trace_event(s.t, load, .warp = warp, .address = s.data + warp * source_step);
+        trace_event(s.t, store, .warp = warp, .address = TILE);
+    }
+    return s;
+}
+
+TEST(warps_may_copy_the_same_source_to_the_same_place)
+{
+    assert_quiet(check(each_warp_fills_a_table(0)));
+    assert_int_equal(thread_count(the_race(each_warp_fills_a_table(ROW), WT_ERROR)), 64);
+}
+
 enum { MODEL_WARPS = 3, MODEL_THREADS = MODEL_WARPS * WT_WARP_LANES, MODEL_EVENTS = 14, MODEL_WORDS = 512 };
 
 /* Plain vector clocks, thread by thread, and every access kept. */
@@ -463,6 +479,7 @@ int main(void)
         cmocka_unit_test(a_fenced_flag_is_listed_as_not_checked),
         cmocka_unit_test(a_compare_and_swap_loop_may_start_with_a_plain_read),
         cmocka_unit_test(stores_of_one_value_are_harmless),
+        cmocka_unit_test(warps_may_copy_the_same_source_to_the_same_place),
         cmocka_unit_test(random_programs_agree_with_plain_vector_clocks),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

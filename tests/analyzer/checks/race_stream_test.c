@@ -39,7 +39,7 @@ TEST(the_later_launchs_threads_are_counted)
     assert_int_equal(related_line(finding, WT_ROLE_OTHER), 10);
     assert_int_equal(finding->occurrences.items[0].launch, 1);
     assert_string_equal(finding->message,
-                        "5 of 128 threads read `arg0` while launch 0 (kernel) may still be using it");
+                        "launch 0 (kernel) may still be using the memory when 5 of 128 threads read `arg0`");
     assert_contains(detail(finding, "why"), "on the default stream");
 }
 
@@ -149,7 +149,7 @@ TEST(two_calls_can_race_without_a_launch)
     for (uint64_t value = 0; value < 2; value++) {
         streams it = new_streams();
         trace_host(it.s.t, WT_HOST_MEMSET, .stream = it.side, .flags = WT_HOST_ASYNC,
-                   .memset = {it.s.data, BYTES});
+                   .memset = {it.s.data, .row_bytes = BYTES});
         trace_host(it.s.t, WT_HOST_MEMSET, .stream = it.other, .flags = WT_HOST_ASYNC,
                    .memset = {it.s.data, BYTES, .value = value});
         assert_finding_count(check(it), value);
