@@ -151,7 +151,9 @@ bool wt_tally_report(wt_tally *tally, const wt_checking *checking, const wt_laun
     for (size_t i = 0; ok && i < places.entries.count; i++) {
         wt_tally_entry *sum = &places.entries.items[i];
         wt_place place = entry_place(checking->trace, sum);
-        wt_finding *finding = wt_findings_get(checking->findings, sum->kind, sum->severity, &place, NULL);
+        /* A harmless launch must not lend its words and threads to a later, harmful one. */
+        const char *tag = sum->severity == WT_NOTE ? wt_severity_name(WT_NOTE) : NULL;
+        wt_finding *finding = wt_findings_get(checking->findings, sum->kind, sum->severity, &place, tag);
         ok = finding;
         if (!ok) break;
         wt_threads_seal(&sum->threads);

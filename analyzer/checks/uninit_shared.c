@@ -28,6 +28,9 @@ typedef struct {
 typedef struct {
     uint64_t block;
     uint32_t waiting[WT_BLOCK_WARPS]; /* lanes whose last event was a barrier */
+    uint32_t tainted[WT_BLOCK_WARPS]; /* lanes that have been suspects */
+    uint32_t copying;                 /* warps whose last load was from global memory */
+    bool is_tainted, was_suspect;     /* any lane; the last event */
     WT_ARRAY(suspect) suspects;
     uint64_t size_bytes, unwritten_bytes;
     uint8_t states[]; /* of the window, from its very start */
@@ -37,6 +40,7 @@ typedef struct {
     wt_map blocks; /* -> block_state */
     wt_tally tally;
     bool gave_up;
+    bool may_matter; /* what a suspect read may have had an effect */
 } gathered;
 
 typedef struct {
@@ -128,9 +132,28 @@ static bool note_read(block_state *block, const wt_view *view, const wt_event *e
         if (read.rule.may_copy_padding && !is_all_unwritten(block, wt_padding_span(address))) continue;
         read.thread = event->warp * WT_WARP_LANES + lane;
         read.address = (uint32_t)address;
+        block->tainted[event->warp] |= 1U << lane;
+        block->is_tainted = block->was_suspect = true;
         if (!wt_array_push(&block->suspects, read)) return false;
     }
     return true;
+}
+
+/* Threads at a tile's edge often compute with whatever is there, help to copy the next tile, and store no
+ * result. An integer is another matter: it may be why nothing was stored. */
+static bool may_have_effect(block_state *block, const wt_view *view, const wt_event *event)
+{
+    const wt_site *site = wt_view_site(view, event);
+    const wt_instruction *instruction = view->instructions[event->site];
+    wt_value_type type = instruction ? instruction->type : WT_TYPE_INTEGER;
+    uint32_t warp = 1U << event->warp;
+    if (site->kind == WT_LOAD)
+        block->copying = site->space == WT_GLOBAL ? block->copying | warp : block->copying & ~warp;
+    if (!(block->tainted[event->warp] & event->mask)) return false;
+    if (site->kind == WT_STORE && site->space == WT_SHARED)
+        return type != WT_TYPE_UNKNOWN || !(block->copying & warp);
+    return site->kind == WT_STORE || site->kind == WT_ATOMIC || site->flags & (WT_WITHHELD | WT_BULK) ||
+           (block->was_suspect && type == WT_TYPE_INTEGER);
 }
 
 static bool apply(gathered *strand, block_state *block, const wt_view *view, const wt_event *event)
@@ -193,9 +216,12 @@ static bool visit(void *context, void *state, const wt_view *view, wt_error *err
         const wt_run *run = &batch->runs.items[i];
         block_state *block = open_block(strand, view->launch, run->block);
         bool ok = block;
-        for (size_t k = 0; ok && k < run->event_count && (block->unwritten_bytes || block->suspects.count);
-             k++)
-            ok = apply(strand, block, view, &batch->events.items[run->first_event + k]);
+        for (size_t k = 0; ok && k < run->event_count && (block->unwritten_bytes || block->is_tainted); k++) {
+            const wt_event *event = &batch->events.items[run->first_event + k];
+            block->was_suspect = false;
+            ok = apply(strand, block, view, event);
+            if (block->is_tainted) strand->may_matter |= may_have_effect(block, view, event);
+        }
         if (!ok || (run->ends_block && !judge_suspects(strand, view->launch, block)))
             return wt_fail_memory(error);
         if (run->ends_block) {
@@ -226,6 +252,7 @@ static bool merge(void *context, void *state, const wt_launch *launch, wt_error 
     gathered *sum = &((check_state *)context)->launch;
     const gathered *strand = state;
     sum->gave_up |= strand->gave_up;
+    sum->may_matter |= strand->may_matter;
     return wt_tally_merge(&sum->tally, &strand->tally) || wt_fail_memory(error);
 }
 
@@ -244,8 +271,9 @@ static void describe(const wt_checking *checking, const wt_launch *launch, const
 {
     (void)checking;
     const char *verb = entry->site_kinds & 1U << WT_ATOMIC ? "update" : "read";
-    wt_finding_say(finding, "%s shared memory that the block has not written",
-                   wt_threads_do(launch, wt_threads_count(&entry->threads), verb).text);
+    wt_finding_say(finding, "%s shared memory that the block has not written%s",
+                   wt_threads_do(launch, wt_threads_count(&entry->threads), verb).text,
+                   entry->severity == WT_NOTE ? ", with no result stored" : "");
     wt_span window = entry->first.target.span;
     wt_finding_detail(finding, "shared", "%s; the reads are at %s",
                       wt_counted(window.end - window.start, "byte").text, wt_offsets_label(entry).text);
@@ -276,20 +304,34 @@ static bool wants_chunk(void *context, const wt_launch *launch, const wt_chunk *
     return sees_all_writes(((const check_state *)context)->checking.trace, launch);
 }
 
+/* Whether a value can leave its thread without a store. */
+static bool passes_values_on(const wt_trace *trace, const wt_launch *launch)
+{
+    static const char *const opcodes[] = {"SHFL", "MMA", "VOTE.", "REDUX", "MATCH", "BAR.RED", "CALL.ABS"};
+    const wt_code *code = &trace->contents->code[launch->function->id];
+    for (size_t i = 0; i < code->instruction_count; i++)
+        for (size_t k = 0; k < WT_COUNT(opcodes); k++)
+            if (strstr(code->instructions[i].text, opcodes[k])) return true;
+    return false;
+}
+
 static bool end_launch(void *context, const wt_launch *launch, wt_error *error)
 {
     check_state *check = context;
     if (check->launch.gave_up || !sees_all_writes(check->checking.trace, launch))
         wt_count_launch(&check->unchecked, launch);
     bool in_library = false;
+    bool is_harmless = check->launch.tally.entries.count > 0 && !check->launch.may_matter &&
+                       launch->finished && !passes_values_on(check->checking.trace, launch);
     for (size_t i = 0; i < check->launch.tally.entries.count; i++) {
         wt_tally_entry *entry = &check->launch.tally.entries.items[i];
         bool is_librarys = wt_is_read_by_library(check->checking.trace, launch, entry);
         if (is_librarys || check->launch.gave_up) wt_threads_free(&entry->threads);
+        if (is_harmless) entry->severity = WT_NOTE;
         in_library |= is_librarys;
     }
     if (in_library) wt_count_launch(&check->libraries, launch);
-    check->launch.gave_up = false;
+    check->launch.gave_up = check->launch.may_matter = false;
     return wt_tally_report(&check->launch.tally, &check->checking, launch, describe, error);
 }
 

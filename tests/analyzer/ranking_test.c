@@ -43,8 +43,10 @@ TEST(what_stopped_threads_left_unwritten_is_their_faults_consequence)
 {
     program p = begin();
     trace_event(p.t, overrun(&p, 6, WT_WITHHELD), .address = p.buffer + (1 << 30));
-    trace_event(p.t, trace_site(p.t, p.kernel, .kind = WT_LOAD, .space = WT_SHARED, .line = 8), .warp = 1,
-                .address = TRACE_SHARED_START);
+    trace_event(
+        p.t,
+        trace_site(p.t, p.kernel, .kind = WT_LOAD, .space = WT_SHARED, .line = 8, .type = WT_TYPE_INTEGER),
+        .warp = 1, .address = TRACE_SHARED_START);
     const wt_findings *findings = analyze(p.t, MEMORY_KINDS & ~KIND(LEAK));
     assert_finding_count(findings, 2);
     assert_int_equal(findings->list.items[0]->kind, WT_FINDING_OOB_GLOBAL);

@@ -32,6 +32,8 @@ TEST(each_block_starts_with_nothing_written)
         trace_event(p.t, p.store, .block = block, .address = TILE, .mask = block ? lanes(0, 19) : ALL_LANES);
         trace_block_event(p.t, p.barrier, block);
         trace_event(p.t, p.load, .block = block, .warp = 1, .address = TILE);
+        trace_event(p.t, trace_site(p.t, p.kernel, .kind = WT_STORE, .space = WT_GLOBAL), .block = block,
+                    .warp = 1);
     }
     const wt_finding *finding = finding_of(&p);
     assert_string_equal(finding->message,
@@ -77,6 +79,24 @@ TEST(a_partly_written_vector_counts_if_it_is_computed_with)
                                .line = 13, .type = computes ? WT_TYPE_F32 : WT_TYPE_UNKNOWN),
                     .address = TILE, .mask = 1);
         assert_finding_count(analyze(p.t, KIND(UNINIT_SHARED)), (size_t)computes);
+    }
+}
+
+TEST(garbage_that_goes_nowhere_is_only_a_note)
+{
+    enum { COPIES_NEXT_TILE, STORES_RESULT, STORES_IN_TILE, SHUFFLES, READS_INTEGER, VARIANTS };
+    for (int variant = 0; variant < VARIANTS; variant++) {
+        program p = begin();
+        wt_site integer =
+            trace_site(p.t, p.kernel, .kind = WT_LOAD, .space = WT_SHARED, .type = WT_TYPE_INTEGER);
+        trace_event(p.t, variant == READS_INTEGER ? integer : p.load, .address = TILE, .mask = lanes(20, 31));
+        if (variant != STORES_IN_TILE)
+            trace_event(p.t, trace_site(p.t, p.kernel, .kind = WT_LOAD, .space = WT_GLOBAL), .warp = 0);
+        trace_event(p.t, p.store, .address = TILE + 128);
+        trace_event(p.t, trace_site(p.t, p.kernel, .kind = WT_STORE, .space = WT_GLOBAL),
+                    .mask = lanes(0, variant == STORES_RESULT ? 20 : 19));
+        if (variant == SHUFFLES) trace_site(p.t, p.kernel, .sass = "SHFL.DOWN PT, R3, R2, 0x10, 0x1f");
+        assert_int_equal(finding_of(&p)->severity, variant == COPIES_NEXT_TILE ? WT_NOTE : WT_ERROR);
     }
 }
 
@@ -152,6 +172,7 @@ int main(void)
         cmocka_unit_test(only_another_warps_write_before_the_next_barrier_excuses_a_read),
         cmocka_unit_test(every_update_of_counters_that_were_never_zeroed_counts_but_not_the_final_read),
         cmocka_unit_test(a_partly_written_vector_counts_if_it_is_computed_with),
+        cmocka_unit_test(garbage_that_goes_nowhere_is_only_a_note),
         cmocka_unit_test(copies_mbarriers_and_the_systems_part_count_as_written),
         cmocka_unit_test(template_libraries_may_read_ahead_but_an_intrinsic_is_its_callers),
         cmocka_unit_test(without_lines_the_launching_object_tells_a_librarys_kernel),
