@@ -8,6 +8,8 @@
 
 #define ALL_WARPS UINT32_MAX
 
+enum { SMALL_LAUNCH_THREADS = 1 << 14 };
+
 typedef struct {
     uint64_t block, bytes;
 } weight;
@@ -27,6 +29,14 @@ typedef struct {
     wt_log_indexes events[WT_SIDES];
     wt_comparer comparer;
 } comparison;
+
+/* Starting threads for each window would take longer than reading a small launch. */
+static bool scan(const wt_pair *pair, wt_side side, const wt_visitor *visitor, wt_error *error)
+{
+    const wt_launch *launch = pair->launch[side];
+    unsigned workers = launch->thread_count < SMALL_LAUNCH_THREADS ? 1 : 0;
+    return wt_scan_launch(pair->request->trace[side], launch->number, workers, visitor, error);
+}
 
 static bool weigh_runs(void *context, void *strand, const wt_view *view, wt_error *error)
 {
@@ -69,9 +79,7 @@ static bool weigh_blocks(comparison *self, wt_error *error)
     wt_visitor visitor = {blocks, sizeof(weights), .visit = weigh_runs, .merge = merge_weights,
                           .free_strand = free_weights};
     for (wt_side side = 0; side < WT_SIDES; side++)
-        if (!wt_scan_launch(self->pair->request->trace[side], self->pair->launch[side]->number, 0, &visitor,
-                            error))
-            return false;
+        if (!scan(self->pair, side, &visitor, error)) return false;
     if (!blocks->count) return true;
     qsort(blocks->items, blocks->count, sizeof(weight), compare_blocks);
     size_t last = 0;
@@ -156,8 +164,7 @@ static bool compare_window(comparison *self, uint32_t warps, wt_error *error)
     wt_visitor visitor = {self, .wants_chunk = in_window, .visit = fill_logs};
     bool ok = true;
     for (self->side = 0; ok && self->side < WT_SIDES; self->side++)
-        ok = wt_scan_launch(self->pair->request->trace[self->side], self->pair->launch[self->side]->number, 0,
-                            &visitor, error);
+        ok = scan(self->pair, self->side, &visitor, error);
     for (size_t i = 0; i < self->count; i++) {
         ok = ok && (compare_block(self, self->logs[i], self->first[i].block) || wt_fail_memory(error));
         wt_log_free(&self->logs[i][WT_GOOD]);
