@@ -10,6 +10,7 @@ enum { CAUSES_TRIED = 256 };
 #define KIND(name) WT_KIND_BIT(WT_FINDING_##name)
 #define BAD_ADDRESS (KIND(USE_AFTER_FREE) | KIND(OOB_GLOBAL) | KIND(OOB_SHARED) | KIND(OOB_LOCAL))
 #define RACE (KIND(RACE_STREAM) | KIND(RACE_SHARED) | KIND(RACE_GLOBAL))
+#define FAULT (BAD_ADDRESS | KIND(MISALIGNED) | RACE | UNINIT | KIND(NAN_INF))
 #define UNINIT (KIND(UNINIT_GLOBAL) | KIND(UNINIT_SHARED))
 
 /* Two findings in the first launch of the possible effect. */
@@ -75,6 +76,14 @@ static bool gave_a_bad_index(const pair *both)
            has_all_its_threads(both);
 }
 
+/* Without lines, one unrolled statement is many places. */
+static bool looks_the_same_without_lines(const pair *both)
+{
+    const wt_place *a = &both->cause->place, *b = &both->effect->place;
+    return both->cause->kind == both->effect->kind && !a->line && !b->line &&
+           strcmp(a->function, b->function) == 0;
+}
+
 /* The first rule that holds decides. */
 static const struct {
     wt_kinds causes, effects;
@@ -92,6 +101,7 @@ static const struct {
     {UNINIT, UNINIT, has_the_same_threads},
     {KIND(NAN_INF), KIND(NAN_INF), has_the_same_threads},
     {BAD_ADDRESS | RACE | UNINIT, KIND(NAN_INF), has_all_its_threads},
+    {FAULT, FAULT, looks_the_same_without_lines},
 };
 
 static size_t position_of(const wt_trace *trace, const wt_finding *finding)

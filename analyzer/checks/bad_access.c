@@ -1,6 +1,10 @@
 /* oob-global, oob-shared, oob-local, misaligned and use-after-free. */
 #include "analyzer/checks/bad_access.h"
 
+#include <string.h>
+
+enum { ALLOCATION_GRAIN_BYTES = 512 };
+
 /* An access that strays into another buffer is kept apart by the pointer that it derives from, since only the
  * whole launch shows whether that pointer is used on its own buffer at all. */
 enum { PLAIN_VARIANT = 0, FIRST_POINTER_VARIANT = 1 };
@@ -79,11 +83,32 @@ static bool merge(void *context, void *state, const wt_launch *launch, wt_error 
     return wt_tally_merge(&sum->tally, &strand->tally) || wt_fail_memory(error);
 }
 
+/* Whether an argument is the distance, in bytes or elements, from the buffer meant to the one that was hit.
+ * To the very next buffer that distance is just the size, so it proves nothing. */
+static bool is_given_jump(const wt_trace *trace, const wt_launch *launch, const wt_witness *witness)
+{
+    const wt_buffer *hit = wt_live_buffer_at(trace, witness->address, launch->position);
+    wt_span meant = witness->target.span;
+    if (!hit || wt_span_distance(meant, hit->address) <= ALLOCATION_GRAIN_BYTES ||
+        wt_span_distance(wt_buffer_span(hit), meant.start) <= ALLOCATION_GRAIN_BYTES)
+        return false;
+    const uint8_t *bytes;
+    for (uint64_t at = 0, word; (bytes = wt_launch_bytes(launch, at, sizeof word)); at += sizeof word) {
+        memcpy(&word, bytes, sizeof word);
+        for (uint64_t element = 1; element <= witness->site.size_bytes; element *= 2)
+            if (word * element == hit->address - meant.start) return true;
+    }
+    return false;
+}
+
 /* A pointer that never reaches its own buffer may be another's end, or be biased for indexes that don't start
  * at 0. Only if it is its buffer's start and the accesses lie beyond is that ruled out; and then a far jump
  * may still be the difference of two pointers. */
-static void judge_strays(const wt_launch *launch, wt_tally_entry *entry, uint64_t used_pointers)
+static void judge_strays(const wt_trace *trace, const wt_launch *launch, wt_tally_entry *entry,
+                         uint64_t used_pointers)
 {
+    if (entry->variant != PLAIN_VARIANT && is_given_jump(trace, launch, &entry->first))
+        wt_threads_free(&entry->threads);
     if (entry->variant == PLAIN_VARIANT || used_pointers >> (entry->variant - FIRST_POINTER_VARIANT) & 1)
         return;
     wt_span meant = entry->first.target.span;
@@ -113,7 +138,7 @@ static bool end_launch(void *context, const wt_launch *launch, wt_error *error)
     check_state *check = context;
     gathered *sum = &check->launch;
     for (size_t i = 0; i < sum->tally.entries.count; i++)
-        judge_strays(launch, &sum->tally.entries.items[i], sum->used_pointers);
+        judge_strays(check->checking.trace, launch, &sum->tally.entries.items[i], sum->used_pointers);
     if (sum->unknown_accesses) wt_count_launch(&check->with_unknown, launch);
     if (sum->lacks_stack_bounds) wt_count_launch(&check->without_stack_size, launch);
     check->unknown_accesses += sum->unknown_accesses;

@@ -52,12 +52,27 @@ static bool is_argument(const wt_launch *launch, const uint8_t *element, unsigne
     return false;
 }
 
-/* Single-precision arithmetic makes one NaN only; any other is a marker that the program chose, or an
- * integer. */
-static bool is_computed_nan(const uint8_t *element, wt_value_type type)
+/* Whether the launch's kernel puts one of these literals into a register. */
+static bool moves_literal(const wt_trace *trace, const wt_launch *launch, const char *const *literals,
+                          size_t count)
 {
-    static const uint8_t canonical[] = {0xff, 0xff, 0xff, 0x7f};
-    return type != WT_TYPE_F32 || memcmp(element, canonical, sizeof canonical) == 0;
+    const wt_code *code = &trace->contents->code[launch->function->id];
+    for (size_t i = 0; i < code->instruction_count; i++) {
+        const char *text = code->instructions[i].text;
+        for (size_t k = 0; k < count && (strstr(text, "MOV") || strstr(text, "SEL")); k++)
+            if (strstr(text, literals[k])) return true;
+    }
+    return false;
+}
+
+/* Single-precision arithmetic makes one NaN only, which the code may then negate; any other is a marker that
+ * the program chose. Where only the signature calls it a float, the negated one is the integer -1. */
+static bool is_computed_nan(const uint8_t *element, wt_value_type type, bool is_typed_by_code)
+{
+    if (type != WT_TYPE_F32) return true;
+    uint32_t bits;
+    memcpy(&bits, element, sizeof bits);
+    return bits == INT32_MAX || (bits == UINT32_MAX && is_typed_by_code);
 }
 
 /* Of the lanes that store a NaN or an infinity, those whose value the kernel was not simply given. */
@@ -72,7 +87,9 @@ static wt_specials computed_specials(const wt_view *view, const wt_event *event,
             wt_float_class class = wt_classify_float(value + at, type);
             if (class == WT_FINITE || is_argument(view->launch, value + at, size)) continue;
             if (class == WT_INFINITE) computed.inf |= 1U << lane;
-            if (class == WT_NAN && is_computed_nan(value + at, type)) computed.nan |= 1U << lane;
+            if (class == WT_NAN &&
+                is_computed_nan(value + at, type, view->instructions[event->site]->type == type))
+                computed.nan |= 1U << lane;
         }
     }
     return (wt_specials){computed.nan & stored.nan, computed.inf & stored.inf};
@@ -196,14 +213,23 @@ static bool names_infinity(const wt_trace *trace, const wt_launch *launch)
 {
     static const char *const literals[] = {"INF",        "0x7f800000", "0xff800000", "-0x800000",
                                            "0x7ff00000", "0xfff00000", "0xfc00",     "0xff80"};
+    return moves_literal(trace, launch, literals, WT_COUNT(literals));
+}
+
+/* A kernel that names INT_MAX may pack it among floats. That a store's value comes from no arithmetic shows
+ * this, unless it comes out of a call. */
+static void drop_packed_integers(const wt_trace *trace, const wt_launch *launch, wt_tally *born)
+{
+    static const char *const int_max[] = {"0x7fffffff"};
+    if (born->entries.count == 0 || !moves_literal(trace, launch, int_max, WT_COUNT(int_max))) return;
     const wt_code *code = &trace->contents->code[launch->function->id];
-    for (size_t i = 0; i < code->instruction_count; i++) {
-        const char *text = code->instructions[i].text;
-        if (!strstr(text, "MOV") && !strstr(text, "SEL")) continue;
-        for (size_t k = 0; k < WT_COUNT(literals); k++)
-            if (strstr(text, literals[k])) return true;
+    for (size_t i = 0; i < code->instruction_count; i++)
+        if (strstr(code->instructions[i].text, "CALL")) return;
+    for (size_t i = 0; i < born->entries.count; i++) {
+        const wt_site *site = &born->entries.items[i].first.site;
+        if (wt_instruction_at(trace, site->function, site->offset)->type == WT_TYPE_UNKNOWN)
+            wt_threads_free(&born->entries.items[i].threads);
     }
-    return false;
 }
 
 /* A lane beside one that had loaded a NaN counts only where the same instruction also gives birth alone. */
@@ -246,9 +272,10 @@ static bool end_launch(void *context, const wt_launch *launch, wt_error *error)
     if (sum->nan_reaches_global) {
         if (check->first_birth && check->spread_count++ < SPREAD_LISTED)
             check->spread[check->spread_count - 1] = launch;
-        if (!came_before || !has_blind_loads(launch))
-            ok = (adopt_births_beside(sum) || wt_fail_memory(error)) &&
-                 wt_tally_report(&sum->tallies[BORN], &check->checking, launch, describe_birth, error);
+        ok = adopt_births_beside(sum) || wt_fail_memory(error);
+        drop_packed_integers(check->checking.trace, launch, &sum->tallies[BORN]);
+        if (ok && (!came_before || !has_blind_loads(launch)))
+            ok = wt_tally_report(&sum->tallies[BORN], &check->checking, launch, describe_birth, error);
         if (!check->first_birth)
             keep_first(&check->input, &check->input_launch, &sum->tallies[PASSED_ON], launch);
     }

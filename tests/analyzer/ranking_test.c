@@ -69,6 +69,16 @@ TEST(the_same_threads_on_later_lines_are_folded_and_a_later_launch_comes_later)
     }
 }
 
+TEST(without_lines_a_kernels_faults_of_one_kind_are_folded)
+{
+    program p = begin();
+    for (uint32_t mask = 1; mask <= 2; mask++)
+        trace_event(p.t, overrun(&p, 0, 0), .address = p.buffer + 128, .mask = mask);
+    const wt_findings *findings = analyze(p.t, KIND(OOB_GLOBAL));
+    assert_finding_count(findings, 2);
+    assert_ptr_equal(findings->list.items[1]->cause, findings->list.items[0]);
+}
+
 static uint64_t fingerprint(const char *source, uint32_t line)
 {
     program p = begin();
@@ -90,6 +100,7 @@ int main(void)
         cmocka_unit_test(an_unwritten_index_is_the_cause_of_the_wild_access_that_uses_it),
         cmocka_unit_test(what_stopped_threads_left_unwritten_is_their_faults_consequence),
         cmocka_unit_test(the_same_threads_on_later_lines_are_folded_and_a_later_launch_comes_later),
+        cmocka_unit_test(without_lines_a_kernels_faults_of_one_kind_are_folded),
         cmocka_unit_test(a_fingerprint_survives_a_moved_line_but_not_a_changed_one),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -110,6 +110,18 @@ TEST(a_far_jump_by_a_pointer_that_never_reaches_its_buffer_is_only_a_warning)
     assert_int_equal(only_finding(analyze(p.t, BAD_ACCESS), WT_FINDING_OOB_GLOBAL)->severity, WT_WARNING);
 }
 
+TEST(a_distance_given_as_an_argument_may_lead_to_any_buffer_but_the_next)
+{
+    for (uint64_t distance = 512; distance <= 8192; distance *= 16) {
+        program p = begin_neighbours();
+        trace_allocate(p.t, 512, .address = BASE + 8192);
+        trace_launch(p.t, p.kernel, ARGUMENTS(BASE, distance / sizeof(float)));
+        trace_event(p.t, global(p, WT_LOAD, .address_arguments = FROM_ARG0), .address = BASE);
+        trace_event(p.t, global(p, WT_LOAD, .address_arguments = FROM_ARG0), .address = BASE + distance);
+        assert_finding_count(analyze(p.t, BAD_ACCESS), distance == 512);
+    }
+}
+
 TEST(choosing_between_buffers_and_tables_of_pointers_are_legal)
 {
     program p = begin_neighbours();
@@ -293,6 +305,7 @@ int main(void)
         cmocka_unit_test(an_overflow_into_a_live_neighbour_is_found_by_provenance),
         cmocka_unit_test(an_underflow_into_a_neighbour_needs_the_pointer_to_be_used_on_its_own_buffer),
         cmocka_unit_test(a_far_jump_by_a_pointer_that_never_reaches_its_buffer_is_only_a_warning),
+        cmocka_unit_test(a_distance_given_as_an_argument_may_lead_to_any_buffer_but_the_next),
         cmocka_unit_test(choosing_between_buffers_and_tables_of_pointers_are_legal),
         cmocka_unit_test(without_provenance_the_other_lanes_show_an_overflow),
         cmocka_unit_test(adjoining_mappings_are_one_buffer),

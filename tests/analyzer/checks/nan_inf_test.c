@@ -69,6 +69,10 @@ TEST(integers_markers_and_given_values_are_quiet)
     access(&p, p.store, 1, chosen_nan);
     launch(&p, "fill(float*, float)", 20, computed_nan);
     access(&p, p.store, 1, computed_nan);
+    launch(&p, "pack(float*, int)", 25, 0);
+    trace_site(p.t, p.kernel, .sass = "SEL R9, R10, 0x7fffffff, !P1");
+    access(&p, trace_site(p.t, p.kernel, .kind = WT_STORE, .space = WT_GLOBAL, .address_arguments = 1), 1,
+           computed_nan);
     launch(&p, "mask(float*, int)", 30, 0);
     trace_site(p.t, p.kernel, .sass = "FSEL R5, R4, +INF , P0");
     access(&p, p.store, 1, infinity);
@@ -86,6 +90,16 @@ TEST(the_signature_gives_the_type_where_the_code_does_not)
     access(&p, trace_site(p.t, p.kernel, .kind = WT_STORE, .space = WT_GLOBAL, .address_arguments = 1), 0x7,
            computed_nan);
     assert_int_equal(thread_count(finding_of(&p)), 3);
+}
+
+TEST(a_negated_nan_counts_unless_it_could_be_minus_one)
+{
+    program p = begin();
+    launch(&p, "entropy(float*, int)", 10, 0);
+    access(&p, p.store, 0x3, UINT32_MAX);
+    access(&p, trace_site(p.t, p.kernel, .kind = WT_STORE, .space = WT_GLOBAL, .address_arguments = 1), 0x4,
+           UINT32_MAX);
+    assert_int_equal(thread_count(finding_of(&p)), 2);
 }
 
 TEST(a_nan_in_shared_memory_counts_only_if_one_reaches_global_memory)
@@ -136,6 +150,7 @@ int main(void)
         cmocka_unit_test(the_birth_is_one_finding_with_what_led_to_it_and_where_it_spread),
         cmocka_unit_test(integers_markers_and_given_values_are_quiet),
         cmocka_unit_test(the_signature_gives_the_type_where_the_code_does_not),
+        cmocka_unit_test(a_negated_nan_counts_unless_it_could_be_minus_one),
         cmocka_unit_test(a_nan_in_shared_memory_counts_only_if_one_reaches_global_memory),
         cmocka_unit_test(a_lone_infinity_and_a_nan_in_the_input_are_notes),
         cmocka_unit_test(without_values_it_says_so),
