@@ -99,6 +99,68 @@ static wt_place find_place(const wt_trace *trace, const failure *failed)
     return best;
 }
 
+/* The threads of a stopped launch that neither exited nor waited at a barrier, in warps that have no message.
+ */
+typedef struct {
+    const check_state *check;
+    uint64_t count;
+} silent_threads;
+
+/* A strand's state is a map from a warp to its running lanes. */
+static bool follow_lanes(void *context, void *strand, const wt_view *view, wt_error *error)
+{
+    (void)context;
+    WT_EACH_EVENT (run, event, view->batch) {
+        const wt_site *site = wt_view_site(view, event);
+        uint64_t key = run->block * WT_BLOCK_WARPS + event->warp, lanes = wt_map_get(strand, key);
+        bool stops = site->kind == WT_EXIT || site->kind == WT_BARRIER || site->flags & WT_WITHHELD ||
+                     event->repeat > 1;
+        lanes = stops ? lanes & ~(uint64_t)event->mask : lanes | event->mask;
+        if (!lanes) wt_map_remove(strand, key);
+        if (lanes && !wt_map_set(strand, key, lanes)) return wt_fail_memory(error);
+    }
+    return true;
+}
+
+static bool count_silent(void *context, void *strand, const wt_launch *launch, wt_error *error)
+{
+    (void)error;
+    silent_threads *silent = context;
+    for (const wt_map_entry *warp = NULL; (warp = wt_map_next(strand, warp));) {
+        uint32_t reported = 0;
+        for (size_t i = 0; !reported && i < silent->check->failures.count; i++) {
+            const failure *failed = &silent->check->failures.items[i];
+            if (failed->launch == launch)
+                reported =
+                    wt_threads_mask(&failed->threads, warp->key / WT_BLOCK_WARPS, warp->key % WT_BLOCK_WARPS);
+        }
+        if (!reported) silent->count += wt_lane_count((uint32_t)warp->value);
+    }
+    return true;
+}
+
+static void free_lanes(void *context, void *strand)
+{
+    (void)context;
+    wt_map_free(strand);
+}
+
+/* The driver does not always print the message of every warp that it stops. */
+static bool note_silent_threads(const check_state *check, const wt_launch *launch, wt_error *error)
+{
+    silent_threads silent = {check, 0};
+    wt_visitor visitor = {&silent, sizeof(wt_map), .visit = follow_lanes, .merge = count_silent,
+                          .free_strand = free_lanes};
+    if (!wt_scan_launch(check->checking.trace, launch->number, check->checking.threads, &visitor, error))
+        return false;
+    if (silent.count)
+        wt_findings_not_checked(
+            check->checking.findings,
+            "whether the assert also failed in %s that stopped without a message from the driver",
+            wt_counted(silent.count, "more thread").text);
+    return true;
+}
+
 static bool report(const wt_checking *checking, failure *failed)
 {
     wt_place place = find_place(checking->trace, failed);
@@ -122,7 +184,7 @@ static bool report(const wt_checking *checking, failure *failed)
 }
 
 /* Without the driver's messages, all that is known is the launch, and the line if it has only one assert. */
-static bool report_silent(const check_state *check)
+static bool report_unnamed(const check_state *check)
 {
     const wt_trace *trace = check->checking.trace;
     for (size_t i = 0; i < check->stopped.count; i++) {
@@ -163,8 +225,10 @@ static bool finish(void *context, wt_error *error)
     }
     for (size_t i = 0; ok && i < check->failures.count; i++)
         ok = report(&check->checking, &check->failures.items[i]);
-    if (ok && has_error && check->failures.count == 0) ok = report_silent(check);
-    return ok || wt_fail_memory(error);
+    if (ok && has_error && check->failures.count == 0) ok = report_unnamed(check);
+    if (!ok) return wt_fail_memory(error);
+    const wt_launch *launch = check->failures.count ? check->failures.items[0].launch : NULL;
+    return !launch || note_silent_threads(check, launch, error);
 }
 
 static void free_state(void *context)

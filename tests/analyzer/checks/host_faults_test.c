@@ -32,6 +32,7 @@ TEST(an_assert_has_its_launch_expression_and_threads_and_explains_the_error)
     assert_string_equal(finding->place.file, TRACE_SOURCE);
     assert_int_equal(finding->occurrences.items[0].launch, 1);
     assert_first_thread(finding, 5, 42);
+    assert_true(says_not_checked(findings, "also failed in 416 more threads that stopped without a message"));
     assert_ptr_equal(findings->list.items[1]->cause, finding);
 }
 
