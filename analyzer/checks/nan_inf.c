@@ -270,7 +270,9 @@ static bool end_launch(void *context, const wt_launch *launch, wt_error *error)
         keep_first(&check->infinity, &check->infinity_launch, &sum->tallies[OVERFLOWED], launch);
     bool ok = true, came_before = check->first_birth || check->input_launch;
     if (sum->nan_reaches_global) {
-        if (check->first_birth && check->spread_count++ < SPREAD_LISTED)
+        bool passes_on = sum->tallies[PASSED_ON].entries.count > 0 ||
+                         sum->tallies[BORN_BESIDE].entries.count > 0 || has_blind_loads(launch);
+        if (check->first_birth && passes_on && check->spread_count++ < SPREAD_LISTED)
             check->spread[check->spread_count - 1] = launch;
         ok = adopt_births_beside(sum) || wt_fail_memory(error);
         drop_packed_integers(check->checking.trace, launch, &sum->tallies[BORN]);

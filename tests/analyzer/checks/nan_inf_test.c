@@ -52,6 +52,8 @@ TEST(the_birth_is_one_finding_with_what_led_to_it_and_where_it_spread)
     launch(&p, "reduce", 30, 0);
     access(&p, p.load, 0x30, computed_nan);
     access(&p, p.store, 0x1, computed_nan); /* by a shuffle */
+    launch(&p, "normalise", 20, 0);         /* born again, which is not spreading */
+    access(&p, p.store, 0x30, computed_nan);
     const wt_finding *finding = finding_of(&p);
     assert_int_equal(finding->severity, WT_ERROR);
     assert_int_equal(finding->place.line, 20);
