@@ -150,7 +150,8 @@ static int compare_findings(const void *left, const void *right, void *trace)
     const wt_finding *a = *(wt_finding *const *)left, *b = *(wt_finding *const *)right;
     if (!a->cause != !b->cause) return a->cause ? 1 : -1;
     if (a->severity != b->severity) return WT_COMPARE(b->severity, a->severity);
-    if (a->severity == WT_NOTE && a->kind != b->kind) return WT_COMPARE(a->kind, b->kind);
+    bool both_on_speed = !((WT_KIND_BIT(a->kind) | WT_KIND_BIT(b->kind)) & ~WT_SPEED_KINDS);
+    if (a->severity == WT_NOTE && a->kind != b->kind && !both_on_speed) return WT_COMPARE(a->kind, b->kind);
     if (a->severity == WT_NOTE && a->weight != b->weight) return WT_COMPARE(b->weight, a->weight);
     size_t a_position = position_of(trace, a), b_position = position_of(trace, b);
     if (a_position != b_position) return WT_COMPARE(a_position, b_position);

@@ -1,12 +1,16 @@
 add_library(wt_checks STATIC
     assert.c
+    atomic_contention.c
     bad_access.c
+    bank_conflict.c
     barrier_divergence.c
     check.c
     cuda_error.c
+    divergence.c
     freed_in_launch.c
     hang.c
     leak.c
+    low_occupancy.c
     misaligned.c
     nan_inf.c
     oob_global.c
@@ -15,6 +19,8 @@ add_library(wt_checks STATIC
     race_shared.c
     race_stream.c
     tally.c
+    transfer.c
+    uncoalesced.c
     uninit.c
     uninit_global.c
     uninit_shared.c

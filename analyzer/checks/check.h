@@ -42,6 +42,8 @@ typedef struct {
     X(race_stream)                                                                                           \
     X(uninit_global)                                                                                         \
     X(uninit_shared)                                                                                         \
+    X(speed)                                                                                                 \
+    X(transfer)                                                                                              \
     /* the end */
 
 #define WT_DECLARE_CHECK(name) extern const wt_check wt_check_##name;

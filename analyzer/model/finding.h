@@ -44,6 +44,8 @@ typedef enum {
 typedef uint32_t wt_kinds;
 #define WT_KIND_BIT(kind) ((wt_kinds)1 << (kind))
 #define WT_ALL_KINDS (WT_KIND_BIT(WT_FINDING_KIND_COUNT) - 1)
+/* The notes on speed, whose weights can be compared with each other. */
+#define WT_SPEED_KINDS (WT_KIND_BIT(WT_FINDING_TRANSFER + 1) - WT_KIND_BIT(WT_FINDING_UNCOALESCED))
 
 typedef enum { WT_NOTE, WT_WARNING, WT_ERROR } wt_severity;
 

@@ -12,6 +12,7 @@ enum {
     FULL_FINDINGS = 8,
     BRIEF_FINDINGS = 24, /* after those, on a line each */
     NOTES = 5,
+    SPEED_NOTES = 3, /* or all, if their kinds were named */
     CONSEQUENCES = 4,
     NOT_CHECKED_LINES = 16,
     CALLERS = 3,
@@ -190,13 +191,23 @@ static void print_entry(printer *self, const wt_entry *entry)
     wt_end_line(&self->out);
 }
 
-static void print_entries(printer *self, bool notes)
+typedef enum { FAULT_SECTION, NOTE_SECTION, SPEED_SECTION, SECTION_COUNT } section;
+
+static section section_of(const wt_finding *finding)
 {
-    size_t full = notes ? NOTES : FULL_FINDINGS, listed = notes ? NOTES : FULL_FINDINGS + BRIEF_FINDINGS,
-           count = 0;
+    if (finding->severity != WT_NOTE) return FAULT_SECTION;
+    return WT_SPEED_KINDS & WT_KIND_BIT(finding->kind) ? SPEED_SECTION : NOTE_SECTION;
+}
+
+static void print_entries(printer *self, section which)
+{
+    bool notes = which != FAULT_SECTION;
+    size_t full = notes ? NOTES : FULL_FINDINGS, count = 0;
+    if (which == SPEED_SECTION) full = self->style->checks ? self->report->entries.count : SPEED_NOTES;
+    size_t listed = notes ? full : full + BRIEF_FINDINGS;
     for (size_t i = 0; i < self->report->entries.count; i++) {
         const wt_entry *entry = &self->report->entries.items[i];
-        if (!wt_entry_stands_alone(entry) || (entry->finding->severity == WT_NOTE) != notes) continue;
+        if (!wt_entry_stands_alone(entry) || section_of(entry->finding) != which) continue;
         if (!is_past(self, count, full))
             print_entry(self, entry);
         else if (count < listed)
@@ -308,8 +319,8 @@ static void print_summary(printer *self)
 bool wt_report_write_text(const wt_report *report, const wt_text_style *style, FILE *out)
 {
     printer self = {report, style, {out, style->color, false}};
-    print_entries(&self, false);
-    print_entries(&self, true);
+    for (section which = 0; which < SECTION_COUNT; which++)
+        print_entries(&self, which);
     print_not_checked(&self);
     print_hints(&self);
     print_summary(&self);

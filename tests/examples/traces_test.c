@@ -104,13 +104,28 @@ static void judge(void **state)
     json_decref(report);
 }
 
+/* A slow program earns its note alone, and nothing once it is fixed. */
+static void judge_slow(void **state)
+{
+    const example *program = *state;
+    json_t *fixed = report_on(trace_of(program, ".fixed"), 0), *slow = report_on(trace_of(program, ""), 0);
+    assert_int_equal(json_array_size(json_object_get(fixed, "findings")), 0);
+    const json_t *findings = json_object_get(slow, "findings");
+    assert_int_equal(json_array_size(findings), 1);
+    assert_true(points_at_fault(program, json_array_get(findings, 0)));
+    assert_string_equal(text_at(json_array_get(findings, 0), "severity"), "note");
+    json_decref(fixed);
+    json_decref(slow);
+}
+
 int main(void)
 {
     enum { MOST = 256 };
     static example programs[MOST];
     static struct CMUnitTest tests[MOST];
     glob_t sources;
-    if (glob(WT_SOURCE_DIR "/examples/{faults,synchronisation,correct}/*.cu", GLOB_BRACE, NULL, &sources))
+    if (glob(WT_SOURCE_DIR "/examples/{faults,synchronisation,correct,slow}/*.cu", GLOB_BRACE, NULL,
+             &sources))
         return 1;
     size_t count = 0;
     for (size_t i = 0; i < sources.gl_pathc && count < MOST; i++) {
@@ -121,8 +136,10 @@ int main(void)
         /* The largest traces of correct programs are not shipped. */
         if (strcmp(header(program, "kind"), "none") == 0 && access(trace_of(program, ".fixed"), F_OK) != 0)
             continue;
-        tests[count++] =
-            (struct CMUnitTest){.name = program->name, .test_func = judge, .initial_state = program};
+        tests[count++] = (struct CMUnitTest){
+            .name = program->name,
+            .test_func = strstr(sources.gl_pathv[i], "/examples/slow/") ? judge_slow : judge,
+            .initial_state = program};
     }
     globfree(&sources);
     return _cmocka_run_group_tests("examples", tests, count, NULL, NULL);

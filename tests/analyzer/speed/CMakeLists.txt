@@ -1,0 +1,3 @@
+wt_add_test(kernel_notes wt_test_analysis wt_test_command)
+wt_add_test(request wt_test_analysis)
+wt_add_test(transfer wt_test_analysis)
