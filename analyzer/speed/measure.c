@@ -42,7 +42,7 @@ static wt_cost_rule rule_of(const wt_site *site, const wt_instruction *instructi
 {
     uint32_t size = site->size_bytes,
              widest = site->space == WT_SHARED ? WIDEST_SHARED_BYTES : WT_SECTOR_BYTES;
-    if (site->flags & (WT_BULK | WT_WARPGROUP | WT_WITHHELD) || !size || size > widest || size & (size - 1))
+    if (site->flags & (WT_BULK | WT_WARPGROUP) || !size || size > widest || size & (size - 1))
         return WT_COST_FIXED;
     if (site->kind != WT_ATOMIC && site->space == WT_GLOBAL) return WT_COST_SECTORS;
     if (site->kind != WT_ATOMIC)

@@ -69,10 +69,13 @@ static bool gather_lines(const wt_judging *judging, const wt_line_judge *judge, 
         if (waste <= 0 && !judge->takes_whole_lines) continue;
         wt_place place = wt_place_at(trace, measured->site.function, measured->site.offset);
         if (wt_place_is_in_library(trace, judging->launch, &place)) continue;
-        uint64_t *found = wt_map_insert(&index, wt_place_hash(&place));
-        ok = found && (*found || wt_array_push(lines, (wt_wasteful_line){.place = place, .worst = measured}));
+        uint64_t *found = wt_array_reserve(lines, 1) ? wt_map_insert(&index, wt_place_hash(&place)) : NULL;
+        ok = found;
         if (!ok) break;
-        if (!*found) *found = lines->count;
+        if (!*found) {
+            lines->items[lines->count++] = (wt_wasteful_line){.place = place, .worst = measured};
+            *found = lines->count;
+        }
         wt_wasteful_line *line = &lines->items[*found - 1];
         if (waste > judge->waste(line->worst)) {
             line->place = place;
@@ -120,7 +123,7 @@ bool wt_judge_lines(const wt_judging *judging, const wt_line_judge *judge)
 static bool wants_launch(void *context, const wt_launch *launch)
 {
     (void)context;
-    return launch->finished;
+    return launch->finished && !(launch->flags & WT_WITHHELD);
 }
 
 static bool visit(void *context, void *strand, const wt_view *view, wt_error *error)

@@ -7,7 +7,7 @@
 #include "analyzer/model/words.h"
 #include "analyzer/speed/measure.h"
 
-/* A launch that finished, is no toy, and is not a library's. */
+/* A launch that finished without a fault, is no toy, and is not a library's. */
 typedef struct {
     const wt_checking *checking;
     const wt_launch *launch;

@@ -136,6 +136,11 @@ TEST(libraries_polls_and_failed_launches_are_quiet)
     launch(.grid = {BLOCKS}, .block = {THREADS}, .unfinished = true);
     all_do(1, global(WT_LOAD, .line = LINE), .stride = 2048);
     assert_quiet(notes());
+
+    begin_full_grid();
+    all_do(1, global(WT_LOAD, .line = LINE), .stride = 2048);
+    trace_event(t, global(WT_STORE, .line = LINE + 1, .flags = WT_WITHHELD));
+    assert_quiet(notes());
 }
 
 TEST(matrix_rows_in_one_bank_are_told_their_padding)
