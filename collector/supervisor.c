@@ -19,6 +19,8 @@
 #include "collector/session.h"
 #include "collector/socket.h"
 
+enum { REAP_INTERVAL_MS = 200 };
+
 typedef struct supervisor supervisor;
 
 typedef struct {
@@ -124,10 +126,8 @@ static void dismiss_guests(supervisor *self)
 static void take_signal(supervisor *self)
 {
     struct signalfd_siginfo got;
-    if (read(self->signals, &got, sizeof got) != sizeof got) return;
-    if (got.ssi_signo == SIGCHLD)
-        reap_program(self);
-    else if (self->outcome->ending.how)
+    if (read(self->signals, &got, sizeof got) != sizeof got || got.ssi_signo == SIGCHLD) return;
+    if (self->outcome->ending.how)
         dismiss_guests(self);
     else if (got.ssi_code != SI_KERNEL) /* the terminal has told the program itself */
         kill(self->program, (int)got.ssi_signo);
@@ -139,7 +139,10 @@ static void run_until_all_ended(supervisor *self)
         struct pollfd wanted[] = {
             {self->listener, POLLIN, 0}, {self->signals, POLLIN, 0}, {self->departures, POLLIN, 0}};
         eventfd_t departed;
-        if (poll(wanted, WT_COUNT(wanted), -1) <= 0) continue;
+        /* SIGCHLD only cuts the wait short: a tool that wraps this process may have a thread that takes it.
+         */
+        poll(wanted, WT_COUNT(wanted), REAP_INTERVAL_MS);
+        reap_program(self);
         if (wanted[0].revents) admit(self);
         if (wanted[1].revents) take_signal(self);
         if (wanted[2].revents && eventfd_read(self->departures, &departed) == 0) self->present -= departed;
@@ -156,7 +159,7 @@ static bool start_listening(supervisor *self, const sigset_t *signals, wt_error 
     struct sockaddr_un address;
     snprintf(name, sizeof name, "warptrace-%" PRIx64, self->capture->run_id);
     socklen_t length = wt_socket_address(name, &address);
-    self->signals = signalfd(-1, signals, SFD_CLOEXEC);
+    self->signals = signalfd(-1, signals, SFD_CLOEXEC | SFD_NONBLOCK);
     self->departures = eventfd(0, EFD_CLOEXEC);
     self->listener = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
     if (self->signals < 0 || self->departures < 0 || self->listener < 0 ||

@@ -39,7 +39,7 @@ WT_INLINE bool is_system_page(warp lanes, uint64_t page)
     uint64_t answer;
     do {
         uint64_t end = record_plain(lanes, WT_ASK_PAGE, page);
-        if (end == ABANDONED || !await_tail(lanes.control, ring_of(lanes), end)) return true;
+        if (end == ABANDONED || !await_tail(lanes.control, ring_of(lanes), end, UINT32_MAX)) return true;
         answer = __shfl_sync(lanes.mask, fresh(lanes.control->settings.channel->answers[page % WT_ANSWERS]),
                              leader(lanes));
     } while (answer >> 1 != page);

@@ -22,23 +22,25 @@ WT_INLINE void notify_all_warps(wt_control *control, uint64_t notice)
         atomicOr(&control->rings[ring].head, notice);
 }
 
-/* Waits until the collector has read this many words of the ring. False if it never will. */
-WT_OUT_OF_LINE bool await_tail(wt_control *control, uint32_t ring, uint64_t words)
+/* Waits until the collector has read this many words of the ring. False if it never will. Thousands of warps
+ * may wait, so only those `within` so many words of the last known tail ask the host; they tell the others.
+ */
+WT_OUT_OF_LINE bool await_tail(wt_control *control, uint32_t ring, uint64_t words, uint32_t within)
 {
     const wt_channel *channel = control->settings.channel;
     wt_ring_counters *counters = &control->rings[ring];
-    for (uint32_t nap_ns = FIRST_NAP_NS; fresh(counters->tail) < words;) {
-        uint64_t tail = fresh(channel->tails[ring].words);
-        atomicMax(&counters->tail, tail);
-        if (tail >= words) break;
-        if (nap_ns == LONGEST_NAP_NS && fresh(channel->abandoned)) {
-            atomicOr(&counters->head, ABANDONED);
-            return false;
+    for (uint32_t nap_ns = FIRST_NAP_NS;; nap_ns = min(2 * nap_ns, LONGEST_NAP_NS)) {
+        uint64_t tail = fresh(counters->tail);
+        if (tail >= words) return true;
+        if (words - tail <= within) {
+            tail = fresh(channel->tails[ring].words);
+            atomicMax(&counters->tail, tail);
+            if (tail >= words) return true;
+            if (nap_ns == LONGEST_NAP_NS && fresh(channel->abandoned)) atomicOr(&counters->head, ABANDONED);
         }
+        if (fresh(counters->head) & ABANDONED) return false;
         __nanosleep(nap_ns);
-        nap_ns = min(2 * nap_ns, LONGEST_NAP_NS);
     }
-    return true;
 }
 
 /* For one lane to call. The record's place in the ring, once it is free; or ABANDONED. */
@@ -53,7 +55,8 @@ WT_INLINE uint64_t reserve(wt_control *control, uint32_t ring, uint32_t words)
         place -= FAULT_PENDING;
     }
     uint32_t capacity = control->settings.shape.ring_words;
-    if (place + words > tail + capacity && !await_tail(control, ring, place + words - capacity))
+    if (place + words > tail + capacity &&
+        !await_tail(control, ring, place + words - capacity, WT_MIN_RING_WORDS))
         return ABANDONED;
     return place;
 }

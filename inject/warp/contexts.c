@@ -197,8 +197,9 @@ const void *wt_announce_launch(CUcontext context, wt_launch_message *launch, uin
     pthread_mutex_lock(&lock);
     context_state *state = (context_state *)wt_map_get(&contexts, (uintptr_t)context);
     wt_outlet *outlet = state && state->control ? &state->outlet : NULL;
-    if (outlet && !*tag) *tag = wt_outlet_next_tag(outlet);
-    if (outlet && *tag && !(launch->event.flags & WT_LAUNCH_UNRECORDED)) {
+    bool is_wanted = outlet && !(launch->event.flags & WT_LAUNCH_UNRECORDED);
+    if (is_wanted && !*tag) *tag = wt_outlet_next_tag(outlet);
+    if (is_wanted && *tag) {
         launch->key = wt_launch_key(*tag, grid_id);
         if (stack_bytes > outlet->channel->stack_bytes) outlet->channel->stack_bytes = stack_bytes;
     } else {

@@ -72,6 +72,9 @@ static void on_resource(Sanitizer_CallbackId id, const void *data)
     case SANITIZER_CBID_RESOURCE_CONTEXT_CREATION_STARTING:
         wt_add_context(context->context, context->device);
         break;
+    case SANITIZER_CBID_RESOURCE_CONTEXT_CREATION_FINISHED:
+        wt_load_patches(context->context);
+        break;
     case SANITIZER_CBID_RESOURCE_CONTEXT_DESTROY_FINISHED:
         wt_forget_memory_of(context->context);
         wt_remove_context(context->context);

@@ -141,6 +141,7 @@ static bool read_nodes(wt_graph_copy *graph, CUgraph source, bool is_new, uint64
         ok = node && !cuGraphNodeGetType(handles[i], &type) &&
              (!is_new || wt_map_set(&graph->numbers, (uintptr_t)handles[i], *number));
         if (ok) keep_parameters(node, handles[i], type);
+        graph->steers_itself |= ok && type == CU_GRAPH_NODE_TYPE_CONDITIONAL;
         if (ok && type == CU_GRAPH_NODE_TYPE_GRAPH) ok = read_child(graph, handles[i], is_new, number);
     }
     for (size_t i = 0; ok && is_new && i < count; i++)

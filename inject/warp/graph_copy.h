@@ -23,6 +23,8 @@ typedef struct {
 /* The program may not use one instance on two threads at once. */
 typedef struct {
     uint64_t id;
+    bool steers_itself; /* by conditional nodes or launches from the device: a node may run any number of
+                           times */
     WT_ARRAY(wt_graph_node) nodes; /* by number - 1 */
     wt_map numbers;                /* by CUgraphNode */
 } wt_graph_copy;

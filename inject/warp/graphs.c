@@ -35,7 +35,9 @@ static void add_instance(const Sanitizer_GraphExecData *created)
 {
     remove_instance(created->graphExec);
     wt_graph_copy *graph = calloc(1, sizeof *graph);
-    if (graph) graph->id = ++last_graph_id;
+    if (graph)
+        *graph =
+            (wt_graph_copy){.id = ++last_graph_id, .steers_itself = created->containsDeviceGraphLaunches};
     pthread_mutex_lock(&lock);
     if (!wt_map_set(&instances, (uintptr_t)created->graphExec, (uintptr_t)graph))
         wt_link_refuse("out of memory");
@@ -52,6 +54,9 @@ static void begin_replay(const Sanitizer_GraphLaunchData *launch)
     wt_current_call.stream = event.stream;
     replay_tag = 0;
     wt_send_event(&event);
+    if (graph && graph->steers_itself)
+        wt_send_gap(WT_GAP_LOST,
+                    "A graph has conditional nodes or launches others, so its kernels were not recorded.");
 }
 
 static void begin_node(const Sanitizer_GraphNodeLaunchData *node)
@@ -60,10 +65,13 @@ static void begin_node(const Sanitizer_GraphNodeLaunchData *node)
     wt_graph_copy *graph = find_instance(node->graphExec);
     uint64_t number = wt_current_call.node = wt_graph_recognise(graph, node->node);
     const wt_graph_node *given = number ? &graph->nodes.items[number - 1] : &unknown;
+    wt_launch_setup setup = given->launch;
+    if (graph && graph->steers_itself)
+        setup = (wt_launch_setup){.flags = WT_LAUNCH_UNRECORDED | WT_LAUNCH_NO_ARGUMENTS};
     wt_host_event callback;
     switch (node->nodeType) {
     case CU_GRAPH_NODE_TYPE_KERNEL:
-        wt_begin_launch(&node->launchData, &given->launch, &replay_tag);
+        wt_begin_launch(&node->launchData, &setup, &replay_tag);
         break;
     case CU_GRAPH_NODE_TYPE_MEMCPY:
         wt_on_copy(&node->memcpyData, &given->box);
@@ -80,9 +88,6 @@ static void begin_node(const Sanitizer_GraphNodeLaunchData *node)
     case CU_GRAPH_NODE_TYPE_HOST:
         callback = wt_call_event(WT_HOST_CALLBACK, NULL, NULL);
         wt_send_event(&callback);
-        break;
-    case CU_GRAPH_NODE_TYPE_CONDITIONAL:
-        wt_send_gap(WT_GAP_LOST, "The kernels under a graph's conditional node are not recorded.");
         break;
     default:
         break;

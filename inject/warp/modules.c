@@ -32,7 +32,7 @@ typedef struct {
     CUcontext context;
     CUmodule handle;
     uint64_t id;
-    bool is_patched;
+    bool launches_kernels, is_patched;
     WT_ARRAY(uint64_t) variables;
     WT_ARRAY(device_function) functions;
     wt_map kernels; /* CUfunction to wt_kernel */
@@ -45,14 +45,26 @@ static uint64_t last_id;
 static pthread_mutex_t patching = PTHREAD_MUTEX_INITIALIZER;
 static wt_map contexts_with_patches; /* by number */
 
+static SanitizerResult load_patches(CUcontext context)
+{
+    uint64_t id = wt_context_id(context);
+    if (!id || wt_map_get(&contexts_with_patches, id)) return SANITIZER_SUCCESS;
+    SanitizerResult result = sanitizerAddPatches(wt_patches, context);
+    if (!result) wt_map_set(&contexts_with_patches, id, true);
+    return result;
+}
+
+void wt_load_patches(CUcontext context)
+{
+    pthread_mutex_lock(&patching);
+    load_patches(context);
+    pthread_mutex_unlock(&patching);
+}
+
 static bool patch(const module_state *module)
 {
-    uint64_t context = wt_context_id(module->context);
     pthread_mutex_lock(&patching);
-    SanitizerResult result = SANITIZER_SUCCESS;
-    if (!wt_map_get(&contexts_with_patches, context))
-        result = sanitizerAddPatches(wt_patches, module->context);
-    if (!result) wt_map_set(&contexts_with_patches, context, true);
+    SanitizerResult result = load_patches(module->context);
     for (size_t i = 0; !result && i < WT_COUNT(patches); i++)
         result = sanitizerPatchInstructions(patches[i].instruction, module->handle, patches[i].function);
     if (!result) result = sanitizerPatchModule(module->handle);
@@ -70,6 +82,7 @@ static void add_symbol(void *context, wt_symbol_kind kind, const char *name)
 {
     module_state *module = context;
     if (kind == WT_SYMBOL_DEVICE_FUNCTION) {
+        module->launches_kernels |= strstr(name, "CDP") && strstr(name, "LaunchDevice");
         device_function function = {.name = strdup(name)};
         if (function.name && !wt_array_push(&module->functions, function)) free(function.name);
         return;
@@ -89,7 +102,11 @@ void wt_add_module(const Sanitizer_ResourceModuleData *loaded)
     module->context = loaded->context;
     module->handle = loaded->module;
     wt_visit_cubin_symbols(loaded->pCubin, loaded->cubinSize, add_symbol, module);
-    module->is_patched = patch(module);
+    /* The API shows neither the children nor the memory that their arguments are written to. */
+    if (module->launches_kernels)
+        wt_send_gap(WT_GAP_LOST, "A module uses dynamic parallelism, so its kernels were not recorded.");
+    else
+        module->is_patched = patch(module);
     pthread_mutex_lock(&lock);
     module->id = ++last_id;
     wt_link_send(WT_MESSAGE_MODULE, &(wt_module_message){module->id}, sizeof(wt_module_message),

@@ -4,6 +4,9 @@
 
 #include "inject/warp/engine.h"
 
+/* For a new context, before other threads can use it. A failure shows when a module is patched. */
+void wt_load_patches(CUcontext context);
+
 void wt_add_module(const Sanitizer_ResourceModuleData *loaded);
 void wt_remove_module(const Sanitizer_ResourceModuleData *unloading);
 

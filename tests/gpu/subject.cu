@@ -5,6 +5,7 @@
 #include <cstdlib>
 #include <cstring>
 #include <cuda.h>
+#include <thread>
 #include <unistd.h>
 
 constexpr int BLOCK = 256, BLOCKS = 1024, THREADS = BLOCK * BLOCKS;
@@ -83,6 +84,40 @@ __global__ void variables(int *out, const __grid_constant__ table given)
 __global__ void bump(int *out)
 {
     out[thread_id()]++;
+}
+
+// Traps unless the lanes come together again after loops of different lengths.
+__global__ void diverge(int *out)
+{
+    int sum = 0;
+#pragma unroll 1
+    for (int i = 0; i < threadIdx.x % 4; i++)
+        sum += variable[i + sum];
+    if (__activemask() != ~0U) __trap();
+    out[thread_id()] = sum;
+}
+
+static void work_on_a_thread(bool is_pooled)
+{
+    for (int round = 0; round < 100; round++) {
+        int *pointer;
+        cudaStream_t stream;
+        cudaStreamCreate(&stream);
+        is_pooled ? cudaMallocAsync(&pointer, 128, stream) : cudaMalloc(&pointer, 4 << 20);
+        fill<<<1, 32, 0, stream>>>(pointer, round);
+        is_pooled ? cudaFreeAsync(pointer, stream) : cudaFree(pointer);
+        if (round % 2) cudaStreamSynchronize(stream);
+        cudaStreamDestroy(stream);
+    }
+}
+
+static void many_threads()
+{
+    std::thread threads[8];
+    for (int i = 0; i < 8; i++)
+        threads[i] = std::thread(work_on_a_thread, i % 2);
+    for (std::thread &thread : threads)
+        thread.join();
 }
 
 static void every_memory()
@@ -230,6 +265,8 @@ static const struct {
          for (int i = 0; i < 50; i++)
              bump<<<BLOCKS, BLOCK>>>(data), usleep(100000);
      }},
+    {"diverge", [] { diverge<<<BLOCKS, BLOCK>>>(data); }},
+    {"threads", many_threads},
     {"memory", every_memory},
     {"graph", same_kernel_twice},
     {"changed-graph", changed_graph},
