@@ -1,6 +1,11 @@
 #include "collector/drain/flights.h"
 
 #include <stdlib.h>
+#include <time.h>
+
+#include "base/system.h"
+
+static const uint64_t LONGEST_AWAIT_NS = 50 * WT_MILLISECOND_NS;
 
 typedef struct {
     wt_flight flight; /* first, so that a pointer to it is one to this */
@@ -88,9 +93,13 @@ bool wt_flights_release(wt_flights *flights, wt_flight *flight, wt_span seen, wt
 
 void wt_flights_await(wt_flights *flights)
 {
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    uint64_t end_ns = (uint64_t)now.tv_nsec + LONGEST_AWAIT_NS;
+    struct timespec end = {now.tv_sec + (time_t)(end_ns / WT_SECOND_NS), (long)(end_ns % WT_SECOND_NS)};
     pthread_mutex_lock(&flights->lock);
-    while (!flights->by_key.count && !flights->is_closing)
-        pthread_cond_wait(&flights->changed, &flights->lock);
+    if (!flights->by_key.count && !flights->is_closing)
+        pthread_cond_clockwait(&flights->changed, &flights->lock, CLOCK_MONOTONIC, &end);
     pthread_mutex_unlock(&flights->lock);
 }
 

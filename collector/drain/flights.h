@@ -42,7 +42,8 @@ static inline bool wt_flight_is_finished(wt_flight *flight)
     return flight->ended_blocks >= flight->blocks;
 }
 
-/* Sleeps while there is no launch, and more may come. */
+/* Sleeps if there is no launch, until one comes. Not for long: kernels that the GPU launches by itself come
+ * unannounced, and would wait for room for ever. */
 void wt_flights_await(wt_flights *flights);
 bool wt_flights_are_empty(wt_flights *flights);
 bool wt_flights_have_withheld(wt_flights *flights);

@@ -187,6 +187,14 @@ TEST(a_dead_process_leaves_all_that_was_written_even_behind_a_hole)
     }
 }
 
+TEST(an_unannounced_grid_gets_room_when_no_launch_is_running)
+{
+    const recorded *run =
+        record_with((wt_capture){.channel_bytes = 4096}, "timeout", "20", PRODUCER, "child", "1000");
+    assert_int_equal(run->outcome.ending.status, 0);
+    assert_int_equal(only_host_event(run, WT_HOST_GAP, WT_GAP_LOST)->gap.lost_records, 1000);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -200,6 +208,7 @@ int main(void)
         cmocka_unit_test(ordinary_memory_is_looked_up_and_noted),
         cmocka_unit_test(a_record_that_fits_nowhere_is_counted_as_lost),
         cmocka_unit_test(a_dead_process_leaves_all_that_was_written_even_behind_a_hole),
+        cmocka_unit_test(an_unannounced_grid_gets_room_when_no_launch_is_running),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

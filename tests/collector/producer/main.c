@@ -15,6 +15,9 @@
 
 enum { SMS = 3, COPY_WARPS = 8, COPY_THREADS = COPY_WARPS * WT_WARP_LANES };
 
+/* Long enough for the collector to run out of work. */
+static const uint64_t PAUSE_NS = 100 * WT_MILLISECOND_NS;
+
 static uint64_t number;
 
 static void write_plain(uint32_t key, uint64_t block, unsigned warp, wt_kind kind, uint32_t offset)
@@ -195,6 +198,16 @@ static void stray(void)
     copy_block(key, 0, COPY_WARPS);
 }
 
+/* A grid that the GPU launched by itself starts after its parent has ended, and writes so many records. */
+static void child_grid(void)
+{
+    uint32_t key = begin_copy(1, COPY_THREADS);
+    copy_block(key, 0, COPY_WARPS);
+    wt_sleep_ns(PAUSE_NS);
+    for (uint64_t i = 0; i < number; i++)
+        write_plain(key + 1, 0, 0, WT_ENTER, AT_ENTRY);
+}
+
 static void fail_asserts(void)
 {
     gpu_open();
@@ -232,6 +245,7 @@ static const struct {
     {"stall", stall},
     {"ask", ask},
     {"stray", stray},
+    {"child", child_grid},
     {"assert", fail_asserts},
     {"silent", never_called_back},
     {"refused", refused},
