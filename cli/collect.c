@@ -8,6 +8,7 @@
 
 #include "cli/capture.h"
 #include "cli/command.h"
+#include "collector/output.h"
 #include "collector/protocol.h"
 #include "collector/session.h"
 
@@ -64,7 +65,7 @@ static int collect(words *arguments)
     wt_run_session(WT_COLLECTOR_FD, &capture, NULL, NULL, &recording);
     wt_complain_of_recording(&recording);
     wt_announce_recording(&recording);
-    free(recording.path);
+    wt_output_release(&recording);
     return recording.has_failed ? WT_EXIT_TROUBLE : WT_EXIT_OK;
 }
 

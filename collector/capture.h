@@ -15,9 +15,10 @@ typedef struct {
     uint64_t run_id;
 } wt_capture;
 
-/* Of one process that attached. */
+/* Of one process that attached. The owner ends it with wt_output_release. */
 typedef struct {
-    char *path; /* its trace, which the owner frees; NULL if it never made a CUDA context */
+    char *path;  /* its trace; NULL if it never made a CUDA context */
+    int lock_fd; /* if not 0, keeps other runs from replacing the trace */
     uint64_t launches;
     bool was_hung; /* and ended for it */
     bool has_failed;

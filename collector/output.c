@@ -131,6 +131,14 @@ static char *with_pid(const char *path, pid_t pid)
     return asprintf(&longer, "%.*s.%d%s", (int)(dot - path), path, pid, dot) < 0 ? NULL : longer;
 }
 
+/* Takes the file's lock if it is free. A device, such as /dev/null, is for all to use. */
+static bool is_in_use(int fd, uint64_t run_id)
+{
+    struct stat file;
+    if (fstat(fd, &file) != 0 || !S_ISREG(file.st_mode)) return false;
+    return (flock(fd, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) || wt_trace_run_id(fd) == run_id;
+}
+
 /* Returns the file, emptied and locked. The name may be replaced, also on failure. */
 static int claim(char **path, pid_t pid, uint64_t run_id, wt_error *error)
 {
@@ -140,8 +148,7 @@ static int claim(char **path, pid_t pid, uint64_t run_id, wt_error *error)
             fail_to_write(*path, error);
             return -1;
         }
-        bool is_taken =
-            (flock(fd, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) || wt_trace_run_id(fd) == run_id;
+        bool is_taken = is_in_use(fd, run_id);
         if (!is_taken && may_replace(fd, *path, error) &&
             (ftruncate(fd, 0) == 0 || errno == EINVAL /* a device */ || fail_to_write(*path, error)))
             return fd;
@@ -183,15 +190,26 @@ static wt_writer *start_trace(int fd, const char *path, const wt_capture *captur
     return writer;
 }
 
-wt_writer *wt_output_open(const wt_capture *capture, pid_t pid, char *const *arguments, char **path,
-                          wt_error *error)
+wt_writer *wt_output_open(const wt_capture *capture, pid_t pid, char *const *arguments,
+                          wt_recording *recording, wt_error *error)
 {
     char *name = expand(capture->output, pid, error);
+    size_t plain_length = name ? strlen(name) : 0;
     int fd = name ? claim(&name, pid, capture->run_id, error) : -1;
     wt_writer *writer = fd < 0 ? NULL : start_trace(fd, name, capture, pid, arguments, error);
-    if (writer)
-        *path = name;
-    else
+    if (!writer) {
         free(name);
+        return NULL;
+    }
+    recording->path = name;
+    /* No other run wants a name with this process's id, and there can be more of those than descriptors. */
+    bool has_pid = strlen(name) != plain_length || strstr(capture->output, "%p");
+    if (!has_pid) recording->lock_fd = fcntl(fd, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
     return writer;
+}
+
+void wt_output_release(wt_recording *recording)
+{
+    if (recording->lock_fd > 0) close(recording->lock_fd);
+    free(recording->path);
 }

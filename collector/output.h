@@ -13,8 +13,11 @@ bool wt_output_preflight(const char *pattern, wt_error *error);
 
 /* Starts the trace of a process, which has these arguments or, if they are NULL, still lives. It replaces a
  * trace of an earlier run, but no other file; where this run or another recording has the name already, the
- * process's id is put before the extension. The caller frees `path`, which is set on success. */
-wt_writer *wt_output_open(const wt_capture *capture, pid_t pid, char *const *arguments, char **path,
-                          wt_error *error);
+ * process's id is put before the extension. On success the recording has its path. */
+wt_writer *wt_output_open(const wt_capture *capture, pid_t pid, char *const *arguments,
+                          wt_recording *recording, wt_error *error);
+
+/* Frees the path. Until then the name stays taken, so that a report is never on another run's trace. */
+void wt_output_release(wt_recording *recording);
 
 #endif

@@ -30,7 +30,7 @@ wt_recorder *wt_recorder_open(const wt_capture *capture, pid_t pid, wt_recording
     *recorder = (wt_recorder){.capture = capture, .recording = recording, .pid = pid};
     wt_drain_setup *parts = &recorder->parts;
     parts->shape = wt_channel_shape_for(capture->channel_bytes);
-    parts->writer = wt_output_open(capture, pid, NULL, &recording->path, error);
+    parts->writer = wt_output_open(capture, pid, NULL, recording, error);
     if (parts->writer) recorder->symbolizer = wt_symbolizer_open(parts->writer, error);
     if (recorder->symbolizer) {
         parts->modules = wt_modules_new(recorder->symbolizer);

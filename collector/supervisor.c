@@ -198,8 +198,7 @@ static void leave_empty_trace(supervisor *self, char *const *arguments)
         if (outcome->recordings.items[i]->path) return;
     outcome->is_empty = true;
     wt_recording *empty = add_recording(outcome);
-    wt_writer *writer =
-        empty ? wt_output_open(self->capture, self->program, arguments, &empty->path, NULL) : NULL;
+    wt_writer *writer = empty ? wt_output_open(self->capture, self->program, arguments, empty, NULL) : NULL;
     wt_writer_close(writer, &outcome->ending, NULL);
 }
 
@@ -237,7 +236,7 @@ bool wt_supervise(const wt_capture *capture, char *const *arguments, wt_outcome 
 void wt_outcome_free(wt_outcome *outcome)
 {
     for (size_t i = 0; i < outcome->recordings.count; i++) {
-        free(outcome->recordings.items[i]->path);
+        wt_output_release(outcome->recordings.items[i]);
         free(outcome->recordings.items[i]);
     }
     free(outcome->recordings.items);

@@ -117,6 +117,17 @@ TEST(the_drivers_report_of_an_assert_is_recorded)
     assert_memory_equal(event->data, text, sizeof text);
 }
 
+TEST(another_run_leaves_a_trace_alone_until_it_is_released)
+{
+    const char *path = record_scene("copy", "1")->recording->path;
+    wt_outcome other = {0};
+    wt_capture capture = {.output = path, .channel_bytes = 4096, .run_id = wt_hash_text(0, path)};
+    assert_true(wt_supervise(&capture, (char *[]){PRODUCER, "copy", "2", NULL}, &other, NULL));
+    assert_string_not_equal(other.recordings.items[0]->path, path);
+    assert_contains(run_warptrace("info", path).out, "40 warp records");
+    wt_outcome_free(&other);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -129,6 +140,7 @@ int main(void)
         cmocka_unit_test(the_program_runs_on_when_its_trace_cannot_be_written),
         cmocka_unit_test(another_tool_is_named_as_the_cause),
         cmocka_unit_test(the_drivers_report_of_an_assert_is_recorded),
+        cmocka_unit_test(another_run_leaves_a_trace_alone_until_it_is_released),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
