@@ -17,6 +17,7 @@ struct wt_system_memory {
     pid_t pid;
     wt_writer *writer;
     uint32_t launch_key; /* that the mappings were read for */
+    bool has_missed;     /* that launch has touched a page that was not there */
     WT_ARRAY(mapping) mappings;
     wt_map written; /* by a hash of the mapping */
 };
@@ -70,17 +71,28 @@ static void write_once(wt_system_memory *memory, const mapping *which)
     wt_writer_add_host_event(memory->writer, &event, NULL);
 }
 
-bool wt_system_memory_has_page(wt_system_memory *memory, uint64_t page, uint32_t launch_key)
+static bool find_page(wt_system_memory *memory, uint64_t page)
 {
     bool found = false;
-    pthread_mutex_lock(&memory->lock);
-    if (memory->launch_key != launch_key) read_mappings(memory);
-    memory->launch_key = launch_key;
     for (size_t i = 0; i < memory->mappings.count; i++) {
         const mapping *each = &memory->mappings.items[i];
         if (each->start >> WT_PAGE_SHIFT > page || (each->end - 1) >> WT_PAGE_SHIFT < page) continue;
         write_once(memory, each);
         found = true;
+    }
+    return found;
+}
+
+bool wt_system_memory_has_page(wt_system_memory *memory, uint64_t page, uint32_t launch_key)
+{
+    pthread_mutex_lock(&memory->lock);
+    bool is_known = memory->launch_key == launch_key, found = is_known && find_page(memory, page);
+    /* The host may have mapped the page since. One sure miss dooms a launch, so its others can be quick. */
+    if (!found && !(is_known && memory->has_missed)) {
+        read_mappings(memory);
+        found = find_page(memory, page);
+        memory->launch_key = launch_key;
+        memory->has_missed = !found;
     }
     pthread_mutex_unlock(&memory->lock);
     return found;

@@ -14,7 +14,7 @@ wt_system_memory *wt_system_memory_new(pid_t pid, wt_writer *writer);
 void wt_system_memory_free(wt_system_memory *memory);
 
 /* Whether the process has readable memory in this page of WT_PAGE_SHIFT bits; its mappings there are written
- * to the trace. They are read anew for each launch. Any thread may call. */
+ * to the trace. They are read anew for each launch, and before its first no. Any thread may call. */
 bool wt_system_memory_has_page(wt_system_memory *memory, uint64_t page, uint32_t launch_key);
 
 #endif

@@ -152,8 +152,8 @@ TEST(ordinary_memory_is_looked_up_and_noted)
     const recorded *run = record_with((wt_capture){0}, "sh", "-c", "\"$0\" ask >\"$1\"", PRODUCER, answers);
     assert_whole(run);
     const char *text = read_whole_file(answers, NULL);
-    assert_memory_equal(text, "1 0 ", 4);
-    uint64_t address = strtoull(text + 4, NULL, 16), holders = 0;
+    assert_memory_equal(text, "1 1 0 ", 6);
+    uint64_t address = strtoull(text + 6, NULL, 16), holders = 0;
     for (size_t i = 0; i < run->contents->host_event_count; i++) {
         const wt_host_event *event = &run->contents->host_events[i];
         holders += event->kind == WT_HOST_ALLOCATE && event->memory.kind == WT_MEMORY_SYSTEM &&

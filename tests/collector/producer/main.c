@@ -6,6 +6,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 #include "base/system.h"
@@ -175,18 +176,25 @@ static void stall(void)
     puts("stalled");
 }
 
+static void print_answer(uint32_t key, uint64_t address)
+{
+    step question;
+    plain_step(&question, 0, (wt_kind)WT_ASK_PAGE, AT_LOAD);
+    uint64_t page = question.event.operand = address >> WT_PAGE_SHIFT;
+    gpu_await(key, 0, gpu_write(key, 0, &question));
+    printf("%" PRIu64 " ", gpu_channel()->answers[page % WT_ANSWERS] - (page << 1));
+}
+
+/* About a variable, memory that is mapped while the launch runs, and nothing. */
 static void ask(void)
 {
     static char ordinary;
+    const size_t late_bytes = 64 << 20;
     uint32_t key = begin_polling();
-    const uint64_t pages[] = {(uintptr_t)&ordinary >> WT_PAGE_SHIFT, 1 << 20};
-    for (size_t i = 0; i < WT_COUNT(pages); i++) {
-        step question;
-        plain_step(&question, 0, (wt_kind)WT_ASK_PAGE, AT_LOAD);
-        question.event.operand = pages[i];
-        gpu_await(key, 0, gpu_write(key, 0, &question));
-        printf("%" PRIu64 " ", gpu_channel()->answers[pages[i] % WT_ANSWERS] - (pages[i] << 1));
-    }
+    print_answer(key, (uintptr_t)&ordinary);
+    char *late = mmap(NULL, late_bytes, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    print_answer(key, (uintptr_t)late + late_bytes / 2);
+    print_answer(key, UINT64_C(1) << (WT_ADDRESS_BITS - 1));
     printf("%p\n", (void *)&ordinary);
 }
 
