@@ -13,8 +13,9 @@
 /* A withheld fault is due when its launch has made no progress for the first, or has not ended in the second.
  */
 static const uint64_t STALL_NS = 2 * WT_SECOND_NS, LONGEST_WITHHOLDING_NS = 60 * WT_SECOND_NS;
-/* Closing waits for launches that are still making progress, but no longer than the second. */
-static const uint64_t QUIET_NS = 50 * WT_MILLISECOND_NS, LONGEST_CLOSING_NS = 5 * WT_SECOND_NS;
+/* Closing waits for launches that are still making progress, but no longer than the second. The first must
+ * outlast a thread's lap of full rings, and the GPU's turn with another process. */
+static const uint64_t QUIET_NS = 500 * WT_MILLISECOND_NS, LONGEST_CLOSING_NS = 5 * WT_SECOND_NS;
 
 struct wt_drain {
     wt_crew crew;

@@ -195,6 +195,13 @@ TEST(an_unannounced_grid_gets_room_when_no_launch_is_running)
     assert_int_equal(only_host_event(run, WT_HOST_GAP, WT_GAP_LOST)->gap.lost_records, 1000);
 }
 
+TEST(a_launch_that_the_program_does_not_wait_for_is_recorded)
+{
+    const recorded *run = record_scene("unawaited");
+    assert_whole(run);
+    assert_int_equal(count_records(run, 0), COPY_RECORDS);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -209,6 +216,7 @@ int main(void)
         cmocka_unit_test(a_record_that_fits_nowhere_is_counted_as_lost),
         cmocka_unit_test(a_dead_process_leaves_all_that_was_written_even_behind_a_hole),
         cmocka_unit_test(an_unannounced_grid_gets_room_when_no_launch_is_running),
+        cmocka_unit_test(a_launch_that_the_program_does_not_wait_for_is_recorded),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

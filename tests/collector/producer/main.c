@@ -216,6 +216,22 @@ static void child_grid(void)
         write_plain(key + 1, 0, 0, WT_ENTER, AT_ENTRY);
 }
 
+static void *run_late_block(void *key)
+{
+    wt_sleep_ns(PAUSE_NS);
+    copy_block(*(uint32_t *)key, 0, COPY_WARPS);
+    return NULL;
+}
+
+static void exit_without_waiting(void)
+{
+    static uint32_t key;
+    pthread_t sm;
+    key = begin_copy(1, COPY_THREADS);
+    pthread_create(&sm, NULL, run_late_block, &key);
+    pthread_detach(sm);
+}
+
 static void fail_asserts(void)
 {
     gpu_open();
@@ -254,6 +270,7 @@ static const struct {
     {"ask", ask},
     {"stray", stray},
     {"child", child_grid},
+    {"unawaited", exit_without_waiting},
     {"assert", fail_asserts},
     {"silent", never_called_back},
     {"refused", refused},
