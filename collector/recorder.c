@@ -14,7 +14,6 @@ struct wt_recorder {
     const wt_capture *capture;
     wt_recording *recording;
     pid_t pid;
-    uint64_t start_ns; /* the time of the first event */
     wt_symbolizer *symbolizer;
     wt_drain_setup parts;
     wt_map drains; /* by context */
@@ -45,8 +44,8 @@ wt_recorder *wt_recorder_open(const wt_capture *capture, pid_t pid, wt_recording
 static bool write_event(wt_recorder *recorder, wt_host_event *event, const wt_message *message,
                         wt_error *error)
 {
-    if (!recorder->start_ns) recorder->start_ns = event->time_ns;
-    event->time_ns -= WT_MIN(event->time_ns, recorder->start_ns);
+    if (!recorder->parts.start_ns) recorder->parts.start_ns = event->time_ns;
+    event->time_ns -= WT_MIN(event->time_ns, recorder->parts.start_ns);
     event->data = message->data;
     event->data_bytes = message->head.data_bytes;
     return wt_writer_add_host_event(recorder->parts.writer, event, error);

@@ -59,7 +59,7 @@ wt_drain *wt_drain_open(const wt_drain_setup *setup, uint64_t context, int fd, w
     crew->shape = setup->shape;
     crew->modules = setup->modules;
     crew->system_memory = setup->system_memory;
-    wt_flights_open(&crew->flights, channel, setup->writer, context);
+    wt_flights_open(&crew->flights, channel, setup->writer, context, setup->start_ns);
     unsigned wanted = WT_MIN(wt_core_count(), setup->shape.ring_count), count = WT_MAX_DRAIN_THREADS;
     while (count > wanted)
         count /= 2;

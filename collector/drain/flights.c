@@ -13,9 +13,10 @@ typedef struct {
     wt_span span;
 } entry;
 
-void wt_flights_open(wt_flights *flights, wt_channel *channel, wt_writer *writer, uint64_t context)
+void wt_flights_open(wt_flights *flights, wt_channel *channel, wt_writer *writer, uint64_t context,
+                     uint64_t start_ns)
 {
-    *flights = (wt_flights){.channel = channel, .writer = writer, .context = context};
+    *flights = (wt_flights){.channel = channel, .writer = writer, .context = context, .start_ns = start_ns};
     pthread_mutex_init(&flights->lock, NULL);
     pthread_cond_init(&flights->changed, NULL);
 }
@@ -23,6 +24,7 @@ void wt_flights_open(wt_flights *flights, wt_channel *channel, wt_writer *writer
 static bool land(wt_flights *flights, entry *launch, wt_error *error)
 {
     wt_host_event end = {.kind = WT_HOST_LAUNCH_END, .context = flights->context};
+    end.time_ns = wt_now_ns() - flights->start_ns;
     end.flags = wt_flight_is_finished(&launch->flight) ? WT_LAUNCH_FINISHED : 0;
     end.launch_end.number = launch->flight.number;
     end.launch_end.first_ns = launch->span.first_ns;

@@ -11,7 +11,7 @@
 typedef struct {
     wt_channel *channel;
     wt_writer *writer;
-    uint64_t context;
+    uint64_t context, start_ns;
     pthread_mutex_t lock;
     pthread_cond_t changed;
     wt_map by_key;
@@ -24,7 +24,8 @@ typedef struct {
     uint64_t first_ns, last_ns;
 } wt_span;
 
-void wt_flights_open(wt_flights *flights, wt_channel *channel, wt_writer *writer, uint64_t context);
+void wt_flights_open(wt_flights *flights, wt_channel *channel, wt_writer *writer, uint64_t context,
+                     uint64_t start_ns);
 /* Writes the ends of the launches that never finished. No thread may hold one. */
 bool wt_flights_close(wt_flights *flights, wt_error *error);
 

@@ -202,6 +202,14 @@ TEST(a_launch_that_the_program_does_not_wait_for_is_recorded)
     assert_int_equal(count_records(run, 0), COPY_RECORDS);
 }
 
+TEST(an_unfinished_launch_ends_at_the_time_that_it_is_given_up)
+{
+    uint64_t start_ns = wt_now_ns();
+    const recorded *run = record_scene("die", "9");
+    assert_in_range(only_host_event(run, WT_HOST_LAUNCH_END, 0)->time_ns,
+                    only_host_event(run, WT_HOST_LAUNCH, 0)->time_ns, wt_now_ns() - start_ns);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -217,6 +225,7 @@ int main(void)
         cmocka_unit_test(a_dead_process_leaves_all_that_was_written_even_behind_a_hole),
         cmocka_unit_test(an_unannounced_grid_gets_room_when_no_launch_is_running),
         cmocka_unit_test(a_launch_that_the_program_does_not_wait_for_is_recorded),
+        cmocka_unit_test(an_unfinished_launch_ends_at_the_time_that_it_is_given_up),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
