@@ -16,7 +16,8 @@ struct wt_recorder {
     pid_t pid;
     wt_symbolizer *symbolizer;
     wt_drain_setup parts;
-    wt_map drains; /* by context */
+    wt_map drains;      /* by context */
+    uint64_t polled_ns; /* for how long the warps of all contexts have done nothing but poll */
 };
 
 wt_recorder *wt_recorder_open(const wt_capture *capture, pid_t pid, wt_recording *recording, wt_error *error)
@@ -137,13 +138,16 @@ static bool end_hung_process(wt_recorder *recorder, wt_error *error)
 
 bool wt_recorder_tick(wt_recorder *recorder, uint64_t tick_ns, wt_error *error)
 {
-    uint64_t polled_ns = 0, timeout_ns = recorder->capture->hang_timeout_ns;
+    uint64_t timeout_ns = recorder->capture->hang_timeout_ns;
+    bool is_lively = false, has_polled = false;
     for (wt_map_entry *entry = NULL; (entry = wt_map_next(&recorder->drains, entry));) {
         wt_drain_health health = wt_drain_watch((wt_drain *)entry->value, tick_ns);
         if (health.has_failed) return close_drain(recorder, entry->key, error);
-        polled_ns = WT_MAX(polled_ns, health.polled_ns);
+        is_lively |= health.is_lively;
+        has_polled |= health.has_polled;
     }
-    bool is_hung = timeout_ns && polled_ns >= timeout_ns && !recorder->recording->was_hung;
+    recorder->polled_ns = is_lively ? 0 : recorder->polled_ns + (has_polled ? tick_ns : 0);
+    bool is_hung = timeout_ns && recorder->polled_ns >= timeout_ns && !recorder->recording->was_hung;
     return (!is_hung || end_hung_process(recorder, error)) && wt_writer_flush(recorder->parts.writer, error);
 }
 

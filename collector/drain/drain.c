@@ -22,7 +22,7 @@ struct wt_drain {
     wt_worker *workers[WT_MAX_DRAIN_THREADS];
     unsigned worker_count;
     uint64_t advances, polls; /* at the last watch */
-    uint64_t idle_ns, polled_ns, withheld_ns;
+    uint64_t idle_ns, withheld_ns;
 };
 
 wt_channel_shape wt_channel_shape_for(uint64_t ring_bytes)
@@ -99,7 +99,7 @@ wt_drain_health wt_drain_watch(wt_drain *drain, uint64_t tick_ns)
     uint64_t advances = crew->advances, polls = crew->polls;
     bool has_advanced = advances != drain->advances, has_withheld = wt_flights_have_withheld(&crew->flights);
     drain->idle_ns = has_advanced ? 0 : drain->idle_ns + tick_ns;
-    drain->polled_ns = has_advanced ? 0 : drain->polled_ns + (polls != drain->polls ? tick_ns : 0);
+    wt_drain_health health = {.is_lively = has_advanced || has_withheld, .has_polled = polls != drain->polls};
     drain->withheld_ns = has_withheld ? drain->withheld_ns + tick_ns : 0;
     drain->advances = advances;
     drain->polls = polls;
@@ -107,7 +107,6 @@ wt_drain_health wt_drain_watch(wt_drain *drain, uint64_t tick_ns)
         has_withheld && (drain->idle_ns >= STALL_NS || drain->withheld_ns >= LONGEST_WITHHOLDING_NS);
     __atomic_store_n(&crew->flights.channel->stalled, is_stalled, __ATOMIC_RELEASE);
 
-    wt_drain_health health = {.polled_ns = has_withheld ? 0 : drain->polled_ns};
     for (unsigned i = 0; i < drain->worker_count; i++)
         health.has_failed |= wt_worker_has_failed(drain->workers[i]);
     return health;

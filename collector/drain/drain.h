@@ -27,8 +27,10 @@ bool wt_drain_expect(wt_drain *drain, const wt_launch_message *launch, const wt_
                      wt_error *error);
 
 typedef struct {
-    bool has_failed;    /* closing says why */
-    uint64_t polled_ns; /* for how long warps have done nothing but poll */
+    bool has_failed; /* closing says why */
+    /* Since the last watch: whether warps got on or a withheld fault will end their wait, and whether any
+     * polled. */
+    bool is_lively, has_polled;
 } wt_drain_health;
 
 /* To be called every `tick_ns`. Time in which this process did not run is not counted. */

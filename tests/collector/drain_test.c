@@ -210,6 +210,15 @@ TEST(an_unfinished_launch_ends_at_the_time_that_it_is_given_up)
                     only_host_event(run, WT_HOST_LAUNCH, 0)->time_ns, wt_now_ns() - start_ns);
 }
 
+TEST(polling_while_another_context_works_is_no_hang)
+{
+    const recorded *run =
+        record_with((wt_capture){.hang_timeout_ns = 500 * WT_MILLISECOND_NS}, PRODUCER, "peers", "1000");
+    assert_whole(run);
+    assert_false(run->recording->was_hung);
+    assert_int_equal(count_host_events(run, WT_HOST_LAUNCH_END, WT_LAUNCH_FINISHED, NULL), 2);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -226,6 +235,7 @@ int main(void)
         cmocka_unit_test(an_unannounced_grid_gets_room_when_no_launch_is_running),
         cmocka_unit_test(a_launch_that_the_program_does_not_wait_for_is_recorded),
         cmocka_unit_test(an_unfinished_launch_ends_at_the_time_that_it_is_given_up),
+        cmocka_unit_test(polling_while_another_context_works_is_no_hang),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

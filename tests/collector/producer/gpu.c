@@ -8,18 +8,22 @@
 #include "base/system.h"
 #include "inject/events.h"
 
-enum { CONTEXT = 1, STREAM = 1, MODULE = 1, TROUBLE = 99, NAP_NS = 20000 };
+enum { CONTEXTS = 2, MODULE = 1, TROUBLE = 99, NAP_NS = 20000 };
 
 static const uint64_t CODE = 0x7f3456789000;
 
-static wt_outlet outlet;
 static struct {
-    _Alignas(64) atomic_uint_fast64_t words;
-} heads[WT_MAX_RINGS];
+    struct {
+        _Alignas(64) atomic_uint_fast64_t words;
+    } heads[WT_MAX_RINGS];
+    wt_outlet outlet;
+    uint64_t id; /* also that of its stream */
+} contexts[CONTEXTS], *current;
 
 static void abandon(void)
 {
-    if (outlet.channel) wt_outlet_abandon(&outlet);
+    for (int i = 0; i < CONTEXTS; i++)
+        if (contexts[i].outlet.channel) wt_outlet_abandon(&contexts[i].outlet);
 }
 
 static void load_module(void)
@@ -35,27 +39,37 @@ static void load_module(void)
                  "relay", 5);
 }
 
+void gpu_use_context(unsigned index)
+{
+    current = &contexts[index];
+    if (current->id) return;
+    current->id = index + 1;
+    wt_send_event(&(wt_host_event){
+        .kind = WT_HOST_CONTEXT_CREATE, .context = current->id, .gpu = {.major = 9, .sm_count = 4}});
+    wt_send_event(&(wt_host_event){.kind = WT_HOST_STREAM_CREATE,
+                                   .flags = WT_STREAM_LEGACY,
+                                   .context = current->id,
+                                   .stream = current->id});
+    if (!wt_outlet_open(&current->outlet, current->id)) exit(TROUBLE);
+    if (!wt_link_is_open()) abandon();
+}
+
 void gpu_open(void)
 {
     if (!wt_link_open(WT_BUILD_DIR "/bin/warptrace", abandon)) exit(TROUBLE);
     wt_link_send(WT_MESSAGE_ALIVE, NULL, 0, NULL, 0);
-    wt_send_event(&(wt_host_event){
-        .kind = WT_HOST_CONTEXT_CREATE, .context = CONTEXT, .gpu = {.major = 9, .sm_count = 4}});
-    wt_send_event(&(wt_host_event){
-        .kind = WT_HOST_STREAM_CREATE, .flags = WT_STREAM_LEGACY, .context = CONTEXT, .stream = STREAM});
-    if (!wt_outlet_open(&outlet, CONTEXT)) exit(TROUBLE);
-    if (!wt_link_is_open()) abandon();
+    gpu_use_context(0);
     load_module();
 }
 
 wt_channel *gpu_channel(void)
 {
-    return outlet.channel;
+    return current->outlet.channel;
 }
 
 void gpu_allocate(uint64_t address, uint64_t size_bytes)
 {
-    wt_host_event event = {.kind = WT_HOST_ALLOCATE, .context = CONTEXT, .stack = wt_current_stack()};
+    wt_host_event event = {.kind = WT_HOST_ALLOCATE, .context = current->id, .stack = wt_current_stack()};
     event.memory.address = address;
     event.memory.size_bytes = size_bytes;
     event.memory.kind = WT_MEMORY_VARIABLE;
@@ -65,23 +79,23 @@ void gpu_allocate(uint64_t address, uint64_t size_bytes)
 uint32_t gpu_launch(uint64_t blocks, uint32_t block_threads, uint32_t tag, uint64_t grid_id)
 {
     while (!tag)
-        tag = wt_outlet_next_tag(&outlet);
+        tag = wt_outlet_next_tag(&current->outlet);
     wt_launch_message launch = {.module = MODULE, .pc = CODE, .key = wt_launch_key(tag, grid_id)};
-    launch.event = (wt_host_event){.kind = WT_HOST_LAUNCH, .context = CONTEXT, .stream = STREAM};
+    launch.event = (wt_host_event){.kind = WT_HOST_LAUNCH, .context = current->id, .stream = current->id};
     launch.event.launch.grid[0] = blocks;
     launch.event.launch.block[0] = block_threads;
     for (int axis = 1; axis < 3; axis++)
         launch.event.launch.grid[axis] = launch.event.launch.block[axis] = 1;
     wt_stamp_event(&launch.event);
     const uint64_t arguments[] = {INPUT, OUTPUT, FLAG};
-    wt_outlet_announce(&outlet, &launch, arguments, sizeof arguments);
+    wt_outlet_announce(&current->outlet, &launch, arguments, sizeof arguments);
     return (uint32_t)launch.key;
 }
 
 static bool await_tail(uint32_t ring, uint64_t words)
 {
-    while (__atomic_load_n(&outlet.channel->tails[ring].words, __ATOMIC_ACQUIRE) < words) {
-        if (__atomic_load_n(&outlet.channel->abandoned, __ATOMIC_ACQUIRE)) return false;
+    while (__atomic_load_n(&current->outlet.channel->tails[ring].words, __ATOMIC_ACQUIRE) < words) {
+        if (__atomic_load_n(&current->outlet.channel->abandoned, __ATOMIC_ACQUIRE)) return false;
         wt_sleep_ns(NAP_NS);
     }
     return true;
@@ -152,11 +166,11 @@ uint64_t gpu_write(uint32_t key, uint64_t block, const step *what)
     wt_channel_shape shape = wt_link_settings()->shape;
     uint64_t words[WT_MIN_RING_WORDS];
     uint32_t count = encode(key, block, what, words), ring = wt_ring_of(shape, key, block);
-    uint64_t place = atomic_fetch_add(&heads[ring].words, wt_whole_cells(count)),
+    uint64_t place = atomic_fetch_add(&current->heads[ring].words, wt_whole_cells(count)),
              end = place + wt_whole_cells(count);
     if (end > shape.ring_words && !await_tail(ring, end - shape.ring_words)) return 0;
     /* The header goes first, so that the collector meets unfinished records; a pair's tag goes last. */
-    uint64_t *memory = wt_ring_words(outlet.channel, shape, ring);
+    uint64_t *memory = wt_ring_words(current->outlet.channel, shape, ring);
     for (uint32_t i = 0; i < count; i++) {
         uint32_t index = (i ^ 1) < count ? i ^ 1 : i;
         __atomic_store_n(&memory[(place + index) & (shape.ring_words - 1)], words[index], __ATOMIC_RELEASE);
@@ -166,7 +180,7 @@ uint64_t gpu_write(uint32_t key, uint64_t block, const step *what)
 
 void gpu_leave_hole(uint32_t key, uint64_t block)
 {
-    heads[wt_ring_of(wt_link_settings()->shape, key, block)].words += WT_CELL_WORDS;
+    current->heads[wt_ring_of(wt_link_settings()->shape, key, block)].words += WT_CELL_WORDS;
 }
 
 void gpu_await(uint32_t key, uint64_t block, uint64_t place)

@@ -8,6 +8,8 @@
 
 /* Connects, makes a context and loads kernel.cubin. */
 void gpu_open(void);
+/* All other calls go to this context, 0 or 1, which is made if it is new. */
+void gpu_use_context(unsigned index);
 wt_channel *gpu_channel(void);
 
 void gpu_allocate(uint64_t address, uint64_t size_bytes);

@@ -232,6 +232,23 @@ static void exit_without_waiting(void)
     pthread_detach(sm);
 }
 
+/* One context polls while another works through so many blocks. */
+static void wait_for_peer(void)
+{
+    uint32_t waiting = begin_polling();
+    gpu_use_context(1);
+    uint32_t working = gpu_launch(number, WT_WARP_LANES, 0, 1);
+    for (uint64_t block = 0; block < number; block++) {
+        gpu_use_context(1);
+        copy_block(working, block, 1);
+        gpu_use_context(0);
+        write_access(waiting, 0, 0, WT_LOAD, AT_POLL, FLAG);
+        wt_sleep_ns(WT_MILLISECOND_NS);
+    }
+    for (unsigned warp = 0; warp < 2; warp++)
+        write_plain(waiting, 0, warp, WT_EXIT, AT_EXIT);
+}
+
 static void fail_asserts(void)
 {
     gpu_open();
@@ -271,6 +288,7 @@ static const struct {
     {"stray", stray},
     {"child", child_grid},
     {"unawaited", exit_without_waiting},
+    {"peers", wait_for_peer},
     {"assert", fail_asserts},
     {"silent", never_called_back},
     {"refused", refused},
