@@ -79,6 +79,13 @@ static bool take_message(session *from, wt_error *error)
     return ok;
 }
 
+/* A process that has gone has closed both directions. */
+static bool was_dismissed(const session *which)
+{
+    struct pollfd wanted = {.fd = which->fd};
+    return which->recorder && !which->ending.how && poll(&wanted, 1, 0) == 0;
+}
+
 static bool listen_until_over(session *to, wt_error *error)
 {
     for (uint64_t tick_ns = wt_now_ns() + TICK_NS; !to->is_over;) {
@@ -91,6 +98,8 @@ static bool listen_until_over(session *to, wt_error *error)
         int timeout_ms = (int)((tick_ns - now_ns) / WT_MILLISECOND_NS) + 1;
         if (poll(&wanted, 1, timeout_ms) > 0 && !take_message(to, error)) return false;
     }
+    if (was_dismissed(to))
+        return wt_fail(error, "warptrace was interrupted while process %d still ran", to->pid);
     /* With CUPTI in the process first, subscribing succeeds and then no callback ever comes. */
     return !to->was_greeted || to->has_heard_driver ||
            wt_fail(error,

@@ -128,6 +128,13 @@ TEST(another_run_leaves_a_trace_alone_until_it_is_released)
     wt_outcome_free(&other);
 }
 
+TEST(a_process_that_is_not_waited_for_has_an_incomplete_trace)
+{
+    const recorded *run = record_with((wt_capture){0}, "sh", "-c", "\"$0\" outlive $PPID & wait", PRODUCER);
+    assert_true(run->recording->has_failed);
+    assert_contains((const char *)only_host_event(run, WT_HOST_GAP, WT_GAP_LOST)->data, "still ran");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -141,6 +148,7 @@ int main(void)
         cmocka_unit_test(another_tool_is_named_as_the_cause),
         cmocka_unit_test(the_drivers_report_of_an_assert_is_recorded),
         cmocka_unit_test(another_run_leaves_a_trace_alone_until_it_is_released),
+        cmocka_unit_test(a_process_that_is_not_waited_for_has_an_incomplete_trace),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

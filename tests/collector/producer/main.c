@@ -249,6 +249,19 @@ static void wait_for_peer(void)
         write_plain(waiting, 0, warp, WT_EXIT, AT_EXIT);
 }
 
+/* Once the program is gone, interrupts the recorder with this id. */
+static void outlive_program(void)
+{
+    copy_block(begin_copy(1, COPY_THREADS), 0, COPY_WARPS);
+    pid_t program = getppid();
+    kill(program, SIGKILL);
+    while (kill(program, 0) == 0)
+        wt_sleep_ns(WT_MILLISECOND_NS);
+    kill((pid_t)number, SIGTERM);
+    while (wt_link_is_open())
+        wt_sleep_ns(WT_MILLISECOND_NS);
+}
+
 static void fail_asserts(void)
 {
     gpu_open();
@@ -289,6 +302,7 @@ static const struct {
     {"child", child_grid},
     {"unawaited", exit_without_waiting},
     {"peers", wait_for_peer},
+    {"outlive", outlive_program},
     {"assert", fail_asserts},
     {"silent", never_called_back},
     {"refused", refused},
