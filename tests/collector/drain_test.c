@@ -94,9 +94,11 @@ TEST(tags_are_reused_only_once_drained)
     const recorded *run = record_scene("many", "70000");
     assert_whole(run);
     assert_int_equal(count_host_events(run, WT_HOST_LAUNCH_END, WT_LAUNCH_FINISHED, NULL), LAUNCHES);
-    assert_int_equal(run->contents->chunk_count, LAUNCHES);
+    static uint64_t records[LAUNCHES]; /* a pause of the machine can split a launch's chunk */
+    for (size_t i = 0; i < run->contents->chunk_count; i++)
+        records[run->contents->chunks[i].launch] += run->contents->chunks[i].records;
     for (size_t i = 0; i < LAUNCHES; i++)
-        assert_int_equal(run->contents->chunks[i].records, 5);
+        assert_int_equal(records[i], 5);
 }
 
 typedef struct {
