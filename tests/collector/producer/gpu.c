@@ -1,5 +1,6 @@
 #include "tests/collector/producer/gpu.h"
 
+#include <pthread.h>
 #include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -19,11 +20,14 @@ static struct {
     wt_outlet outlet;
     uint64_t id; /* also that of its stream */
 } contexts[CONTEXTS], *current;
+static pthread_mutex_t opening = PTHREAD_MUTEX_INITIALIZER; /* the link's own thread abandons the outlets */
 
 static void abandon(void)
 {
+    pthread_mutex_lock(&opening);
     for (int i = 0; i < CONTEXTS; i++)
         if (contexts[i].outlet.channel) wt_outlet_abandon(&contexts[i].outlet);
+    pthread_mutex_unlock(&opening);
 }
 
 static void load_module(void)
@@ -50,7 +54,9 @@ void gpu_use_context(unsigned index)
                                    .flags = WT_STREAM_LEGACY,
                                    .context = current->id,
                                    .stream = current->id});
+    pthread_mutex_lock(&opening);
     if (!wt_outlet_open(&current->outlet, current->id)) exit(TROUBLE);
+    pthread_mutex_unlock(&opening);
     if (!wt_link_is_open()) abandon();
 }
 
