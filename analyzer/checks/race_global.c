@@ -140,7 +140,7 @@ static bool inquire(inquiry *it, const wt_first_look *look, wt_error *error)
     wt_bytes contested = {0};
     it->may_fence = wt_launch_may_fence(it->checking->trace, it->launch);
     it->with_flags = it->may_fence || look->observing_lanes <= MAX_UNFENCED_OBSERVERS;
-    bool ok = wt_second_look(it->checking, it->launch, &look->suspects, &contested, error);
+    bool ok = wt_second_look(it->checking, it->launch, &look->suspects, &contested, &it->races, error);
     if (!wt_bytes_is_empty(&contested) && !it->launch->has_code) it->met = NO_CODE;
     if (!wt_bytes_is_empty(&contested) && wt_launch_has_holes(it->checking->trace, it->launch))
         it->met = HOLES;

@@ -9,6 +9,7 @@ target_sources(wt_checks PRIVATE
     gather.c
     host_order.c
     knowledge.c
+    lanes.c
     log.c
     origin.c
     overlaps.c

@@ -8,6 +8,7 @@
 
 #include "analyzer/checks/check.h"
 #include "analyzer/order/footprint.h"
+#include "analyzer/order/races.h"
 
 /* Of a strand, or of a launch. Starts zeroed. */
 typedef struct {
@@ -26,9 +27,9 @@ bool wt_first_look_finish(wt_first_look *look);
 /* Leaves it empty, and usable. */
 void wt_first_look_free(wt_first_look *look);
 
-/* Scans the launch, and adds to `contested`. */
+/* Scans the launch, and adds to `contested`; and to `races` those within warps (see lanes.h). */
 bool wt_second_look(const wt_checking *checking, const wt_launch *launch, const wt_bytes *suspects,
-                    wt_bytes *contested, wt_error *error);
+                    wt_bytes *contested, wt_races *races, wt_error *error);
 
 /* Whether lanes of a plain store may overwrite each other's values. The spans are wt_access_spans'. */
 bool wt_lanes_collide(const wt_event *event, const wt_origin *origin, const wt_span *spans, unsigned count);

@@ -90,6 +90,7 @@ static wt_severity severity_of(const reporting *report, const entry *it)
     if (is_excused_by_habit(report->races, it)) return WT_NOTE;
     switch (it->race->reason) {
     case WT_RACE_UNKNOWN_VALUES:
+    case WT_RACE_IN_STEP:
         return WT_NOTE;
     case WT_RACE_CHORUS:
         return is_library ? WT_NOTE : WT_WARNING;
@@ -204,8 +205,10 @@ static bool report_place(const reporting *report, const entry *entries, size_t c
     wt_threads threads = {0};
     bool ok = finding;
     for (const entry *it = entries; ok && it < entries + count; it++) {
-        /* Lanes that collide within one store belong to the line's race, once it has one. */
-        if (it->severity == WT_NOTE && it->race->reason != WT_RACE_UNKNOWN_VALUES) continue;
+        /* Lanes that collide within a warp belong to the line's race, once it has one. */
+        if (it->severity == WT_NOTE && it->race->reason != WT_RACE_UNKNOWN_VALUES &&
+            it->race->reason != WT_RACE_IN_STEP)
+            continue;
         ok = wt_threads_add_all(&threads, &it->here->threads) &&
              wt_threads_add_all(&threads, &it->other->threads);
         wt_finding_relate(finding, WT_ROLE_OTHER, &it->other_place);

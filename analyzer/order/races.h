@@ -21,6 +21,8 @@ typedef enum {
     WT_RACE_CHORUS, /* warps of several blocks store to one address, and there is a sign that the value is the
                        same */
     WT_RACE_UNKNOWN_VALUES, /* the same within a block, or the lanes of one store */
+    WT_RACE_IN_STEP, /* lanes of one warp in global memory, in a way that is harmless while it stays together
+                      */
     WT_RACE_NONE,
 } wt_race_reason;
 

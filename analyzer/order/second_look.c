@@ -3,6 +3,7 @@
 #include "analyzer/model/access.h"
 #include "analyzer/order/blocks.h"
 #include "analyzer/order/contest.h"
+#include "analyzer/order/lanes.h"
 
 /* A block that keeps more is settled early, and then contests what it touches again: slower, but as exact. */
 enum { CLAIMS_PER_WARP = 1024, ANY_WARP = WT_BLOCK_WARPS };
@@ -16,6 +17,7 @@ typedef struct {
     WT_ARRAY(claim) claims;
     size_t open_from; /* the claims since the block's last barrier start here */
     uint32_t barriers, warp_barriers[WT_BLOCK_WARPS], exited[WT_BLOCK_WARPS];
+    wt_lane_window *windows[WT_BLOCK_WARPS];
 } block_state;
 
 typedef struct {
@@ -23,11 +25,13 @@ typedef struct {
     wt_blocks blocks;
     wt_footprint footprint; /* of the blocks that are settled */
     wt_bytes contested;
+    wt_races races;
 } strand_state;
 
 typedef struct {
     const wt_bytes *suspects;
     wt_bytes *contested;
+    wt_races *races;
     wt_footprint footprint;
 } job;
 
@@ -129,11 +133,9 @@ static bool make_room(strand_state *strand, block_state *block, size_t limit)
 }
 
 static bool note_access(const job *work, strand_state *strand, block_state *block, const wt_view *view,
-                        const wt_event *event)
+                        const wt_event *event, wt_span bounds)
 {
     const wt_origin *origin = strand->origins.by_site.items[event->site];
-    wt_span bounds = wt_event_span(view->batch, event);
-    if (!wt_bytes_has_any(work->suspects, bounds)) return true;
     if (block->warp_barriers[event->warp] > block->barriers) {
         block->barriers = block->warp_barriers[event->warp];
         if (!pass_barrier(strand, block)) return false;
@@ -152,9 +154,12 @@ static bool note_access(const job *work, strand_state *strand, block_state *bloc
     return block->claims.count < limit || make_room(strand, block, limit);
 }
 
-static void free_block(void *block)
+static void free_block(void *state)
 {
-    free(((block_state *)block)->claims.items);
+    block_state *block = state;
+    free(block->claims.items);
+    for (unsigned warp = 0; warp < WT_BLOCK_WARPS; warp++)
+        free(block->windows[warp]);
 }
 
 static bool follow_run(const job *work, strand_state *strand, const wt_view *view, const wt_run *run)
@@ -169,8 +174,13 @@ static bool follow_run(const job *work, strand_state *strand, const wt_view *vie
         /* A warp's lanes may arrive apart, so its lowest one counts for it. */
         if (site->kind == WT_BARRIER && event->operand >> 32 == 0 && live & -live & event->mask)
             block->warp_barriers[event->warp]++;
-        if (site->space == WT_GLOBAL && wt_site_is_access(site) &&
-            !note_access(work, strand, block, view, event))
+        const wt_origin *origin = strand->origins.by_site.items[event->site];
+        wt_lanes_follow(block->windows[event->warp], origin);
+        if (site->space != WT_GLOBAL || !wt_site_is_access(site)) continue;
+        wt_span bounds = wt_event_span(view->batch, event);
+        if (!wt_bytes_has_any(work->suspects, bounds)) continue;
+        if (!note_access(work, strand, block, view, event, bounds) ||
+            !wt_lanes_access(&block->windows[event->warp], view, run->block, event, origin, &strand->races))
             return false;
     }
     if (!run->ends_block) return true;
@@ -200,7 +210,8 @@ static bool merge(void *context, void *state, const wt_launch *launch, wt_error 
     (void)launch;
     job *work = context;
     const strand_state *strand = state;
-    return (wt_bytes_add_all(work->contested, &strand->contested) &&
+    return (wt_races_merge(work->races, &strand->races) &&
+            wt_bytes_add_all(work->contested, &strand->contested) &&
             wt_footprint_contest(&work->footprint, &strand->footprint, work->contested) &&
             wt_footprint_add_all(&work->footprint, &strand->footprint)) ||
            wt_fail_memory(error);
@@ -214,12 +225,13 @@ static void free_strand(void *context, void *state)
     wt_blocks_free(&strand->blocks, free_block);
     wt_footprint_free(&strand->footprint);
     wt_bytes_free(&strand->contested);
+    wt_races_free(&strand->races);
 }
 
 bool wt_second_look(const wt_checking *checking, const wt_launch *launch, const wt_bytes *suspects,
-                    wt_bytes *contested, wt_error *error)
+                    wt_bytes *contested, wt_races *races, wt_error *error)
 {
-    job work = {.suspects = suspects, .contested = contested};
+    job work = {.suspects = suspects, .contested = contested, .races = races};
     wt_visitor visitor = {.context = &work,
                           .strand_bytes = sizeof(strand_state),
                           .visit = visit,

@@ -38,7 +38,7 @@ TEST(a_block_barrier_orders_warps_but_not_blocks)
     assert_contains(finding->message, "race on `arg0`");
     assert_contains(detail(finding, "why"), "different blocks");
 
-    assert_int_equal(thread_count(the_race(shifted_read(1, 4, false), WT_ERROR)), 6);
+    assert_int_equal(thread_count(the_race(shifted_read(1, 4, false), WT_ERROR)), 128);
     assert_quiet(check(shifted_read(1, 4, true)));
     assert_quiet(check(shifted_read(0, 2, false)));
 }
@@ -277,6 +277,48 @@ TEST(a_long_running_block_may_come_back_to_its_own_elements)
     assert_int_equal(thread_count(the_race(s, WT_ERROR)), 2);
 }
 
+typedef struct {
+    unsigned warps;
+    bool reads_first, has_syncwarp, writes_one;
+} neighbours;
+
+/* Each thread writes its element and reads the next; or each reads its own, which only the first writes. */
+static scene read_neighbour(neighbours how)
+{
+    scene s = new_scene();
+    wt_site store = global_at(s, 10, WT_STORE), sync = site_at(s, 11, WT_SYNCWARP),
+            load = global_at(s, 12, WT_LOAD);
+    launch_scene(s, .block = {how.warps * WT_WARP_LANES});
+    for (unsigned warp = 0; warp < how.warps; warp++) {
+        uint64_t own = s.data + warp * ROW;
+        if (how.reads_first) trace_event(s.t, load, .warp = warp, .address = own + WORD);
+        trace_event(s.t, store, .warp = warp, .address = own, .mask = how.writes_one ? 1 : UINT32_MAX);
+        if (how.has_syncwarp) trace_event(s.t, sync, .warp = warp, .operand = UINT32_MAX);
+        if (!how.reads_first)
+            trace_event(s.t, load, .warp = warp, .address = own + (how.writes_one ? 0 : WORD));
+    }
+    return s;
+}
+
+TEST(lanes_of_one_warp_need_a_syncwarp_to_pass_values)
+{
+    const wt_finding *finding = the_race(read_neighbour((neighbours){.warps = 1}), WT_ERROR);
+    assert_int_equal(thread_count(finding), 32);
+    assert_int_equal(related_line(finding, WT_ROLE_OTHER), 12);
+    assert_contains(detail(finding, "fix"), "__syncwarp()");
+    assert_quiet(check(read_neighbour((neighbours){.warps = 1, .has_syncwarp = true})));
+    assert_quiet(check(read_neighbour((neighbours){.warps = 1, .writes_one = true})));
+}
+
+TEST(lanes_that_read_before_others_write_count_once_their_line_has_a_race)
+{
+    assert_quiet(check(read_neighbour((neighbours){.warps = 1, .reads_first = true})));
+    const wt_finding *finding =
+        the_race(read_neighbour((neighbours){.warps = 3, .reads_first = true}), WT_ERROR);
+    assert_int_equal(thread_count(finding), 96);
+    assert_contains(detail(finding, "fix"), "__syncthreads()");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -293,6 +335,8 @@ int main(void)
         cmocka_unit_test(lanes_of_one_store_race_if_they_update_or_their_values_differ),
         cmocka_unit_test(without_code_it_says_what_it_could_not_check),
         cmocka_unit_test(a_long_running_block_may_come_back_to_its_own_elements),
+        cmocka_unit_test(lanes_of_one_warp_need_a_syncwarp_to_pass_values),
+        cmocka_unit_test(lanes_that_read_before_others_write_count_once_their_line_has_a_race),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
