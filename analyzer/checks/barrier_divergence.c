@@ -27,7 +27,7 @@ typedef struct {
     wt_site sites[2];
     wt_thread examples[2];
     wt_severity severity;
-    bool splits_warp;
+    bool splits_warp, is_balanced;
     wt_threads threads;
 } mismatch;
 
@@ -98,6 +98,7 @@ static bool add_mismatch(mismatches *all, const mismatch *one)
         if (one->examples[0].block < known->examples[0].block) {
             memcpy(known->examples, one->examples, sizeof one->examples);
             known->splits_warp = one->splits_warp;
+            known->is_balanced = one->is_balanced;
         }
         return wt_threads_add_all(&known->threads, &one->threads);
     }
@@ -116,31 +117,40 @@ static wt_thread first_at(const gate *at, uint64_t block)
 }
 
 /* CUDA C++ wants all threads at one __syncthreads, whatever instruction it became. */
-static bool must_be_uniform(const wt_trace *trace, const wt_site *site)
+static bool is_syncthreads(const wt_place *place)
 {
-    wt_place place = place_of(trace, site);
     size_t length;
-    const char *text = wt_place_text(&place, &length);
-    return !(site->flags & WT_UNALIGNED) || memmem(text, length, "__syncthreads", strlen("__syncthreads"));
+    const char *text = wt_place_text(place, &length);
+    return memmem(text, length, "__syncthreads", strlen("__syncthreads"));
+}
+
+/* Whether each side of the mixed round still has threads in the block's last one. */
+static bool stays_in_step(const block_state *block)
+{
+    for (size_t i = 0; i < block->mixed.count; i++) {
+        uint32_t stayed = 0;
+        for (unsigned warp = 0; warp < WT_BLOCK_WARPS; warp++)
+            stayed |= block->mixed.items[i].lanes[warp] & block->last_round[warp];
+        if (!stayed) return false;
+    }
+    return true;
 }
 
 /* Whole warps that pass equally many barriers, each at its own place, are how kernels with specialised warps
- * work. If one side runs out of barriers first, they were paired by accident. */
+ * work, though not with __syncthreads. If one side runs out of barriers first, they were paired by accident.
+ */
 static wt_severity severity_of(const strand_state *strand, const block_state *block, const mismatch *one)
 {
-    bool is_balanced = true, is_users = false, is_strict = false;
+    bool is_users = false, is_strict = false, is_forbidden = false;
     for (size_t i = 0; i < block->mixed.count; i++) {
         const gate *at = &block->mixed.items[i];
         wt_place place = place_of(strand->trace, &at->site);
-        uint32_t stayed = 0;
-        for (unsigned warp = 0; warp < WT_BLOCK_WARPS; warp++)
-            stayed |= at->lanes[warp] & block->last_round[warp];
-        is_balanced &= stayed != 0;
         is_users |= place.line && !place.is_library;
-        is_strict |= must_be_uniform(strand->trace, &at->site);
+        is_strict |= !(at->site.flags & WT_UNALIGNED);
+        is_forbidden |= !place.is_library && is_syncthreads(&place);
     }
-    if (one->splits_warp && is_strict) return WT_ERROR;
-    if (!is_balanced)
+    if (is_forbidden || (one->splits_warp && is_strict)) return WT_ERROR;
+    if (!one->is_balanced)
         return is_users ? WT_ERROR : place_of(strand->trace, &one->sites[0]).line ? WT_NOTE : WT_WARNING;
     return is_users && is_strict ? WT_WARNING : WT_NOTE;
 }
@@ -169,6 +179,7 @@ static bool end_block(void *context, uint64_t number, void *state)
         for (size_t i = 0; ok && i < block->mixed.count; i++)
             ok = wt_threads_add(&one.threads, number, warp, gates[i].lanes[warp]);
     }
+    one.is_balanced = stays_in_step(block);
     one.severity = severity_of(strand, block, &one);
     ok = ok && (one.severity == WT_NOTE || add_mismatch(&strand->found, &one));
     wt_threads_free(&one.threads);
@@ -236,7 +247,7 @@ static void describe(const wt_launch *launch, const mismatch *one, const wt_plac
     wt_finding_detail(
         finding, "why", "%s",
         one->splits_warp ? "the lanes of one warp are split between them, which is undefined"
-        : one->severity == WT_ERROR
+        : !one->is_balanced
             ? "the hardware takes them for one barrier, and the warps are out of step from then on"
             : "the hardware takes them for one barrier, but CUDA C++ doesn't promise that");
     wt_finding_detail(finding, "fix", "move the barrier out of the branch, so that every thread passes it");

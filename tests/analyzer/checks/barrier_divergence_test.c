@@ -11,12 +11,14 @@ typedef struct {
     uint32_t other_line;
     uint16_t flags;
     uint64_t operand;
+    const char *source;
 } branch;
 
 /* Block 0 is whole; block 1 has a barrier in a branch. */
 static scene diverging(branch how)
 {
     scene s = new_scene();
+    if (how.source) trace_source(s.t, TRACE_SOURCE, how.source, false);
     wt_site inner = site_at(s, 10, WT_BARRIER, .flags = how.flags);
     wt_site outer = site_at(s, how.other_line ? how.other_line : 12, WT_BARRIER, .flags = how.flags);
     launch_scene(s, .grid = {2}, .block = {64});
@@ -76,6 +78,14 @@ TEST(threads_may_leave_early_and_arrive_apart)
     assert_quiet(check(s));
 }
 
+TEST(whole_warps_may_not_each_have_a_syncthreads_of_their_own)
+{
+    const wt_finding *finding =
+        the_divergence((branch){.other_line = 1, .source = "__syncthreads();\n"}, WT_ERROR);
+    assert_contains(detail(finding, "why"), "CUDA C++");
+    the_divergence((branch){.other_line = 1, .source = "asm volatile(\"bar.sync 0;\");\n"}, WT_WARNING);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -83,6 +93,7 @@ int main(void)
         cmocka_unit_test(a_split_warp_is_an_error_and_whole_warps_in_step_a_warning),
         cmocka_unit_test(named_unaligned_and_copied_barriers_are_legal),
         cmocka_unit_test(threads_may_leave_early_and_arrive_apart),
+        cmocka_unit_test(whole_warps_may_not_each_have_a_syncthreads_of_their_own),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
