@@ -10,6 +10,8 @@ enum { MOST_DIVISORS = 4, MOST_COMBINED_LOADS = 4 };
 
 /* What a feature costs: the one that a kernel most likely indexes by, its other coordinates, and so on. */
 static const double index_cost = 2, coordinate_cost = 3, flattened_cost = 4.5, remainder_cost = 6;
+/* A bound on threadIdx.x can be held against an array's size; one on the warp has to be worked out. */
+static const double warp_cost = 5.25;
 static const double loaded_cost = 8, refinement_cost = 2, computed_cost = 12;
 /* An earlier load is more likely the cause of a later one than its effect. */
 static const double later_load_cost = 0.25;
@@ -43,7 +45,7 @@ static void list_coordinates(wt_feature_table *table, const wt_launch *launch)
         add_coordinate(table, coordinate_cost, "blockIdx.%c", axis);
     }
     add_coordinate(table, coordinate_cost + 0.25, "lane");
-    add_coordinate(table, coordinate_cost + 0.25, "warp");
+    add_coordinate(table, warp_cost, "warp");
     if (!flat_blocks) add_coordinate(table, flattened_cost, "tid");
     if (!flat_grid) add_coordinate(table, flattened_cost, "bid");
     if (!flat_blocks) {
@@ -69,7 +71,7 @@ static void list_remainders(wt_feature_table *table, const wt_launch *launch, co
             2 * width->value > (double)launch->thread_count)
             continue;
         add_coordinate(table, width->cost + 1, "gid %% %s", width->text);
-        add_coordinate(table, width->cost + 1, "gid / %s", width->text);
+        add_coordinate(table, width->cost + 2, "gid / %s", width->text);
         used++;
     }
 }

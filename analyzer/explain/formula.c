@@ -47,7 +47,8 @@ double wt_formula_cost(const wt_formula *formula)
 static void write_comparison(FILE *out, const char *subject, const wt_atom *atom)
 {
     static const char *const relations[] = {">=", ">", "<", "<=", "==", "!="};
-    fprintf(out, "%s %s ", subject, relations[atom->relation]);
+    bool has_remainder = strchr(subject, '%') && atom->relation == WT_ABOVE && atom->constant == 0;
+    fprintf(out, "%s %s ", subject, relations[has_remainder ? WT_OTHER_THAN : atom->relation]);
     if (atom->symbol) {
         fputs(atom->symbol->text, out);
     } else if (atom->feature->is_real) {

@@ -8,7 +8,7 @@
 
 enum { MOST_NUMBERS = 48, MOST_FACTORS = 8, SMALLEST_ADJUSTED = 16 };
 
-static const double argument_cost = 4, member_cost = 6.5, shape_cost = 4.5;
+static const double argument_cost = 4, member_cost = 5.75, shape_cost = 4.5;
 static const double adjustment_cost = 1.5, product_cost = 2.5, quotient_cost = 3;
 
 __attribute__((format(printf, 4, 5))) static bool add(wt_symbols *symbols, double value, double cost,

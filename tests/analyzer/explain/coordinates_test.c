@@ -106,6 +106,15 @@ TEST(finds_random_conditions_of_its_grammar)
     }
 }
 
+TEST(conditions_are_spelt_as_in_a_kernel)
+{
+    assert_exactly(EXPLAIN({12}, {256}, {37}, .chosen = "gid < 37"), "gid < arg3");
+    assert_exactly(EXPLAIN({6}, {256}, .chosen = "tid >= 64"), "threadIdx.x >= 64");
+    assert_exactly(EXPLAIN({8}, {160}, .chosen = "tid >= 128"), "threadIdx.x >= 128");
+    assert_exactly(EXPLAIN({8}, {128}, .chosen = "gid % 2 == 1"), "threadIdx.x % 2 != 0");
+    assert_exactly(EXPLAIN({4}, {256}, .members = {1000}, .chosen = "gid >= 1000"), "gid >= arg6.i32[0]");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -117,6 +126,7 @@ int main(void)
         cmocka_unit_test(a_huge_launch_is_learnt_from_a_sample),
         cmocka_unit_test(an_inexact_explanation_says_how_far_off_it_is),
         cmocka_unit_test(finds_random_conditions_of_its_grammar),
+        cmocka_unit_test(conditions_are_spelt_as_in_a_kernel),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
