@@ -174,7 +174,11 @@ static size_t length_to_parameters_end(const char *name)
 const char *wt_name_proper(const char *name, size_t *length)
 {
     size_t open = parameters_start(name, length_to_parameters_end(name));
-    size_t space = length_until(name, open, ' '), start = space < open ? space + 1 : 0;
+    /* A template's name starts with its return type, which may have several words. So may an operator. */
+    size_t start = 0, word;
+    while ((word = length_until(name + start, open - start, ' ')) < open - start &&
+           !memmem(name + start, word, "::operator", strlen("::operator")))
+        start += word + 1;
     *length = open - start;
     return name + start;
 }

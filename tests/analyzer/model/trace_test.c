@@ -1,5 +1,6 @@
 #include "analyzer/model/place.h"
 #include "analyzer/model/selection.h"
+#include "analyzer/model/signature.h"
 #include "analyzer/model/words.h"
 #include "tests/analyzer/model/opened.h"
 
@@ -124,6 +125,20 @@ TEST(a_place_is_the_users_innermost_line)
     wt_trace_close(trace);
 }
 
+TEST(a_return_type_and_an_operator_may_have_several_words)
+{
+    static const char *const names[][2] = {
+        {"unsigned int* zeros<unsigned int>(unsigned long)", "zeros<unsigned int>"},
+        {"Pool::operator new(unsigned long)", "Pool::operator new"},
+    };
+    for (size_t i = 0; i < WT_COUNT(names); i++) {
+        size_t length;
+        const char *proper = wt_name_proper(names[i][0], &length);
+        assert_int_equal(length, strlen(names[i][1]));
+        assert_memory_equal(proper, names[i][1], length);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -133,6 +148,7 @@ int main(void)
         cmocka_unit_test(only_lost_records_and_damage_make_a_trace_incomplete),
         cmocka_unit_test(a_host_frame_without_a_line_is_named_briefly_and_by_its_object),
         cmocka_unit_test(a_place_is_the_users_innermost_line),
+        cmocka_unit_test(a_return_type_and_an_operator_may_have_several_words),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
