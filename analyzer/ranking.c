@@ -61,6 +61,12 @@ static bool stopped_other_threads(const pair *both)
     return both->cause->ends_launch && wt_threads_common(both->cause_threads, both->effect_threads) == 0;
 }
 
+/* One window is too small for both. */
+static bool both_end_the_launch(const pair *both)
+{
+    return both->cause->ends_launch && both->effect->ends_launch;
+}
+
 /* The last of a row of misaligned accesses sticks out. */
 static bool is_wider_on_its_line(const pair *both)
 {
@@ -92,6 +98,7 @@ static const struct {
     {KIND(MISALIGNED), BAD_ADDRESS, is_wider_on_its_line},
     {UNINIT | RACE, BAD_ADDRESS | KIND(MISALIGNED) | KIND(ASSERT), gave_a_bad_index},
     {BAD_ADDRESS, BAD_ADDRESS, has_the_same_threads},
+    {KIND(OOB_SHARED), KIND(OOB_SHARED), both_end_the_launch},
     {BAD_ADDRESS, KIND(MISALIGNED) | UNINIT, has_all_its_threads},
     {BAD_ADDRESS, RACE, shares_a_line_and_threads},
     {BAD_ADDRESS | KIND(MISALIGNED) | KIND(ASSERT), UNINIT | KIND(BARRIER_DIVERGENCE) | KIND(HANG),

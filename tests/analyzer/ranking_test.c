@@ -94,6 +94,20 @@ TEST(a_fingerprint_survives_a_moved_line_but_not_a_changed_one)
     assert_int_not_equal(fingerprint("out[j] = 0;\n", 1), before);
 }
 
+TEST(too_little_shared_memory_is_one_error)
+{
+    program p = begin();
+    for (unsigned warp = 0; warp < 2; warp++)
+        trace_event(p.t,
+                    trace_site(p.t, p.kernel, .kind = WT_STORE, .space = WT_SHARED, .line = 5 + warp,
+                               .flags = WT_WITHHELD),
+                    .warp = warp, .address = TRACE_SHARED_START + 512);
+    const wt_findings *findings = analyze(p.t, KIND(OOB_SHARED));
+    assert_finding_count(findings, 2);
+    assert_int_equal(findings->list.items[0]->place.line, 5);
+    assert_ptr_equal(findings->list.items[1]->cause, findings->list.items[0]);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -102,6 +116,7 @@ int main(void)
         cmocka_unit_test(the_same_threads_on_later_lines_are_folded_and_a_later_launch_comes_later),
         cmocka_unit_test(without_lines_a_kernels_faults_of_one_kind_are_folded),
         cmocka_unit_test(a_fingerprint_survives_a_moved_line_but_not_a_changed_one),
+        cmocka_unit_test(too_little_shared_memory_is_one_error),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
