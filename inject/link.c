@@ -19,6 +19,7 @@
 enum { GOODBYE_TIMEOUT_MS = 10 * 60 * 1000 };
 
 static pthread_mutex_t sending = PTHREAD_MUTEX_INITIALIZER;
+static _Thread_local volatile sig_atomic_t is_sending; /* a signal handler may call exit meanwhile */
 static int socket_fd = -1;
 static atomic_bool is_open;
 static wt_settings settings;
@@ -125,12 +126,14 @@ const wt_settings *wt_link_settings(void)
 static void send_message(wt_message_type type, const void *fixed, size_t fixed_bytes, const void *data,
                          size_t data_bytes, int passed_fd)
 {
-    if (!is_open) return;
+    if (!is_open || is_sending) return;
     wt_message_head head = {type, (uint32_t)fixed_bytes, data_bytes};
     struct iovec parts[] = {{&head, sizeof head}, {(void *)fixed, fixed_bytes}, {(void *)data, data_bytes}};
+    is_sending = true;
     pthread_mutex_lock(&sending);
     if (!wt_socket_send(socket_fd, parts, 3, passed_fd)) is_open = false;
     pthread_mutex_unlock(&sending);
+    is_sending = false;
 }
 
 void wt_link_send(wt_message_type type, const void *fixed, size_t fixed_bytes, const void *data,
@@ -157,7 +160,7 @@ void wt_link_refuse(const char *format, ...)
 
 void wt_link_close(int exit_status)
 {
-    if (!is_open) return;
+    if (!is_open || is_sending) return;
     wt_link_send(WT_MESSAGE_GOODBYE, &(wt_goodbye){(uint64_t)exit_status}, sizeof(wt_goodbye), NULL, 0);
     is_open = false;
     await_hang_up(GOODBYE_TIMEOUT_MS);

@@ -75,7 +75,8 @@ WT_INLINE bool is_mapped(const warp &lanes, uint64_t address, bool may_look_up)
 
 WT_INLINE bool is_in_shared_window(uint64_t offset, uint32_t size_bytes)
 {
-    uint32_t end = read_reserved_smem_offset_cap() + read_total_smem_size();
+    /* The system's part comes after the program's on sm_8x, and before it from sm_90. */
+    uint32_t end = read_reserved_smem_offset_cap() + (__CUDA_ARCH__ / 100 == 8 ? 0 : read_total_smem_size());
     return offset < end && offset + size_bytes <= end;
 }
 

@@ -150,7 +150,12 @@ void wt_begin_launch(const Sanitizer_LaunchData *launch, const wt_launch_setup *
     event->data = setup->arguments;
     event->data_bytes = setup->argument_bytes;
     uint64_t stack_bytes = WT_MAX(kernel.local_bytes, wt_current_call.stack_limit_bytes);
+    bool is_wanted = !(event->flags & WT_LAUNCH_UNRECORDED);
     set_userdata(launch, wt_announce_launch(launch->context, &message, launch->gridId, tag, stack_bytes));
+    if (is_wanted && !message.key)
+        wt_send_gap(WT_GAP_LOST,
+                    "A launch of %s could not be recorded: its context has no channel with room for it.",
+                    launch->functionName);
 }
 
 void wt_silence_launch(Sanitizer_CallbackDomain domain, Sanitizer_CallbackId id, const void *data)

@@ -112,7 +112,8 @@ static bool was_waited_for(const buffer *candidate, const buffer *like)
 
 static bool dies_with_context(const buffer *candidate, const buffer *like)
 {
-    return candidate->context == like->context;
+    return candidate->context == like->context && candidate->kind != WT_MEMORY_POOL &&
+           candidate->kind != WT_MEMORY_VIRTUAL;
 }
 
 void wt_begin_memory_call(void)

@@ -88,7 +88,7 @@ TEST(nodes_that_share_a_tag_keep_their_own_threads)
         assert_int_equal(count_records(run, launch), launch % 2 ? 10 : 5);
 }
 
-TEST(tags_are_reused_only_once_drained)
+TEST(launches_stay_apart_when_tags_wrap)
 {
     enum { LAUNCHES = 70000 };
     const recorded *run = record_scene("many", "70000");
@@ -227,7 +227,7 @@ int main(void)
         cmocka_unit_test(every_shape_of_record_arrives_in_order_through_any_channel),
         cmocka_unit_test(scheduling_does_not_spoil_compression),
         cmocka_unit_test(nodes_that_share_a_tag_keep_their_own_threads),
-        cmocka_unit_test(tags_are_reused_only_once_drained),
+        cmocka_unit_test(launches_stay_apart_when_tags_wrap),
         cmocka_unit_test(polls_fold_and_keep_their_count_and_times),
         cmocka_unit_test(a_launch_that_only_polls_is_ended_at_the_timeout),
         cmocka_unit_test(waiting_for_withheld_lanes_is_a_stall_and_no_hang),
