@@ -4,7 +4,7 @@
 #include <string.h>
 
 enum {
-    MAX_ACCESS_BYTES = 1 << 18, /* above any shared memory, and so any bulk copy */
+    MAX_SHARED_BYTES = 1 << 18, /* above that of any GPU's block */
     FENCE_DISTANCE = 64,        /* in instructions */
 };
 
@@ -23,14 +23,17 @@ static const wt_source *innermost_source(const wt_view *view, const wt_origin *o
     return source < contents->source_count ? &contents->sources[source] : NULL;
 }
 
-static uint32_t sure_bytes(const wt_origin *origin)
+static uint32_t sure_bytes(const wt_launch *launch, const wt_origin *origin)
 {
     const wt_site *site = &origin->site;
     /* The bytes of a warpgroup's operand are known only roughly. */
     if (!wt_site_is_access(site) || site->flags & (WT_WITHHELD | WT_WARPGROUP)) return 0;
+    /* Only a bulk copy is wider than a vector, and one of its ends is in shared memory. */
+    uint64_t widest = site->flags & WT_BULK ? WT_MIN(wt_launch_shared_end(launch), MAX_SHARED_BYTES) : 0;
+    if (site->size_bytes > WT_MAX(widest, WT_MAX_VALUE_BYTES)) return 0;
     bool may_stop_short = site->kind == WT_LOAD && site->flags & WT_ASYNC &&
                           (!origin->instruction || strstr(origin->instruction->text, "ZFILL"));
-    return WT_MIN(site->size_bytes, may_stop_short ? 1 : MAX_ACCESS_BYTES);
+    return WT_MIN(site->size_bytes, may_stop_short ? 1 : UINT32_MAX);
 }
 
 static bool is_strong(const wt_launch *launch, const wt_origin *origin, const wt_source *source)
@@ -74,7 +77,7 @@ wt_origin wt_origin_of(const wt_view *view, uint32_t site)
     bool strong = wt_site_is_access(&origin.site) && is_strong(view->launch, &origin, source);
     bool reads = origin.site.kind == WT_LOAD;
     origin.key = key_of(&origin.site);
-    origin.size_bytes = sure_bytes(&origin);
+    origin.size_bytes = sure_bytes(view->launch, &origin);
     origin.use =
         strong ? (reads ? WT_STRONG_READ : WT_STRONG_WRITE) : (reads ? WT_PLAIN_READ : WT_PLAIN_WRITE);
     origin.is_users = source && !source->is_library;

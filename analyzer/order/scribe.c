@@ -305,6 +305,12 @@ bool wt_scribe_follow(wt_scribe *scribe, const wt_batch *batch, const wt_event *
     case WT_LOAD:
     case WT_STORE:
     case WT_ATOMIC:
+        if (origin->size_bytes > WT_MAX_VALUE_BYTES) {
+            /* A bulk copy is made once, whatever the mask says. */
+            wt_event once = *event;
+            once.mask &= -once.mask;
+            return access(scribe, batch, &once, origin, is_checked);
+        }
         return access(scribe, batch, event, origin, is_checked);
     case WT_EXIT:
         return leave(scribe, event);

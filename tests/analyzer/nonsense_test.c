@@ -29,7 +29,7 @@ static void add_host_event(trace_builder *t, uint64_t *seed)
 
 static wt_site odd_site(trace_builder *t, uint32_t kernel, uint64_t *seed)
 {
-    static const uint32_t sizes[] = {1, 2, 3, 4, 4, 8, 16, 32, 33, 512};
+    static const uint32_t sizes[] = {1, 2, 3, 4, 4, 8, 16, 32, 33, 512, 4096, UINT32_MAX};
     site_spec spec = {.function = kernel};
     spec.kind = next_random(seed) % 2 ? WT_LOAD + next_random(seed) % 3 : next_random(seed) % WT_KIND_COUNT;
     spec.space =
