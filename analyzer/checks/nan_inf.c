@@ -119,11 +119,23 @@ static bool note_store(gathered *strand, const wt_view *view, uint64_t block, co
     return true;
 }
 
+/* An atomic has no value in the trace, but one of floats by a lane that has loaded a NaN is taken to add it.
+ */
+static void note_atomic(gathered *strand, const wt_view *view, uint64_t block, const wt_event *event)
+{
+    if (strand->loaded.count == 0 || wt_view_site(view, event)->space != WT_GLOBAL ||
+        !wt_float_bytes(wt_site_type(view, event->site)))
+        return;
+    strand->nan_reaches_global |=
+        (wt_map_get(&strand->loaded, block * WT_BLOCK_WARPS + event->warp) & event->mask) != 0;
+}
+
 static bool visit(void *context, void *state, const wt_view *view, wt_error *error)
 {
     (void)context;
     gathered *strand = state;
     WT_EACH_EVENT (run, event, view->batch) {
+        if (wt_view_site(view, event)->kind == WT_ATOMIC) note_atomic(strand, view, run->block, event);
         if (event->values == WT_NONE) continue;
         wt_value_type type = wt_site_type(view, event->site);
         if (wt_view_site(view, event)->kind == WT_STORE) {
@@ -315,7 +327,7 @@ static bool finish(void *context, wt_error *error)
 static bool wants_chunk(void *context, const wt_launch *launch, const wt_chunk *chunk)
 {
     (void)context, (void)launch;
-    return chunk->has_values;
+    return chunk->has_values || chunk->kinds & 1U << WT_ATOMIC;
 }
 
 static void free_state(void *context)

@@ -18,6 +18,7 @@ typedef struct {
     uint32_t used;       /* a bit for each byte that matters */
     /* If not 0, it computes with elements of this size, and one that is unwritten is a fault by itself. */
     uint32_t element_bytes;
+    uint32_t computed; /* a bit for each byte of the elements that this holds for */
     bool may_copy_padding;
 } wt_read_rule;
 

@@ -106,7 +106,8 @@ TEST(a_negated_nan_counts_unless_it_could_be_minus_one)
 
 TEST(a_nan_in_shared_memory_counts_only_if_one_reaches_global_memory)
 {
-    for (int escapes = 0; escapes <= 1; escapes++) {
+    enum { STAYS, STORED, ADDED, VARIANTS };
+    for (int escapes = STAYS; escapes < VARIANTS; escapes++) {
         program p = begin();
         launch(&p, "tiled", 10, 0);
         access(
@@ -115,9 +116,12 @@ TEST(a_nan_in_shared_memory_counts_only_if_one_reaches_global_memory)
             1, computed_nan);
         access(&p, trace_site(p.t, p.kernel, .kind = WT_LOAD, .space = WT_SHARED, .line = 6), 2,
                computed_nan);
-        if (escapes) access(&p, p.store, 2, computed_nan);
+        if (escapes == STORED) access(&p, p.store, 2, computed_nan);
+        trace_event(p.t,
+                    trace_site(p.t, p.kernel, .kind = WT_ATOMIC, .space = WT_GLOBAL, .type = WT_TYPE_F32),
+                    .address = p.buffer, .mask = escapes == ADDED ? 2 : 4);
         const wt_findings *findings = analyze(p.t, KIND(NAN_INF));
-        assert_finding_count(findings, (size_t)escapes);
+        assert_finding_count(findings, escapes != STAYS);
         if (escapes) assert_int_equal(findings->list.items[0]->place.line, 5);
     }
 }

@@ -146,6 +146,28 @@ TEST(padding_and_ignored_bytes_are_quiet_but_an_unwritten_number_is_not)
         0);
 }
 
+TEST(a_structs_unwritten_word_is_a_field_if_arithmetic_takes_it_before_a_store_does)
+{
+    const struct {
+        const char *first, *second;
+        uint64_t failing;
+    } uses[] = {{"FMUL R0, R8, R10", "@P0 FFMA R9, R9, -R11, R0", 1},
+                {"FMUL R8, R8, R110", "FADD R0, R9, UR11", 0},
+                {"STG.E.128 [R4.64], R8", "FADD R0, R11, 1", 0},
+                {"MOV R11, RZ", "FADD R0, R11, 1", 0}};
+    for (size_t i = 0; i < WT_COUNT(uses); i++) {
+        program p = begin_with("advance(Body*)", WT_MEMORY_DEVICE);
+        wt_site load = trace_site(p.t, p.kernel, .kind = WT_LOAD, .space = WT_GLOBAL, .size_bytes = 16,
+                                  .type = WT_TYPE_F32, .sass = "LDG.E.128 R8, desc[UR4][R2.64]");
+        trace_site(p.t, p.kernel, .sass = uses[i].first);
+        trace_site(p.t, p.kernel, .sass = uses[i].second);
+        trace_upload(p.t, p.buffer, 12);
+        launch(&p);
+        trace_event(p.t, load, .address = p.buffer, .mask = 1);
+        assert_int_equal(failing_threads(&p), uses[i].failing);
+    }
+}
+
 TEST(a_library_is_blamed_only_for_a_blank_buffer_of_the_users)
 {
     enum { BLANK, PARTLY_WRITTEN, WORKSPACE, VARIANTS };
@@ -215,6 +237,7 @@ int main(void)
         cmocka_unit_test(a_write_by_another_warp_of_the_launch_excuses_a_read_in_any_order),
         cmocka_unit_test(atomic_updates_read_but_an_exchange_writes),
         cmocka_unit_test(padding_and_ignored_bytes_are_quiet_but_an_unwritten_number_is_not),
+        cmocka_unit_test(a_structs_unwritten_word_is_a_field_if_arithmetic_takes_it_before_a_store_does),
         cmocka_unit_test(a_library_is_blamed_only_for_a_blank_buffer_of_the_users),
         cmocka_unit_test(memory_that_others_can_write_counts_as_written),
         cmocka_unit_test(a_launch_with_unseen_writes_may_have_written_anything),
