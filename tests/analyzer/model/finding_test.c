@@ -56,7 +56,8 @@ TEST(occurrences_keep_their_own_threads_through_any_changes)
 TEST(there_is_one_finding_for_a_kind_line_and_tag)
 {
     wt_findings findings = {0};
-    wt_place place = {"a.cu", 3, .function = "first", .offset = 16}, same_line = {"a.cu", 3, .function = "second", .offset = 32};
+    wt_place place = {"a.cu", 3, .function = "first", .offset = 16},
+             same_line = {"a.cu", 3, .function = "second", .offset = 32};
     wt_finding *finding = wt_findings_get(&findings, WT_FINDING_HANG, WT_WARNING, &place, NULL);
     assert_ptr_equal(wt_findings_get(&findings, WT_FINDING_HANG, WT_ERROR, &same_line, ""), finding);
     assert_int_equal(finding->severity, WT_ERROR);
