@@ -105,15 +105,24 @@ void wt_report_options_free(wt_report_options *options)
     options->rules = NULL;
 }
 
-/* A selection must name a launch of at least one trace. */
+static bool has_warp_events(const wt_trace *trace)
+{
+    for (size_t i = 0; i < trace->launch_count; i++)
+        if (trace->launches[i].strand_count > 0) return true;
+    return false;
+}
+
+/* A selection must name a launch of at least one trace, unless the run is empty and that is allowed. */
 static bool open_traces(const wt_report_options *options, const char *const *paths, wt_analyzed *traces,
                         size_t count, wt_error *error)
 {
+    bool is_empty = true;
     for (size_t i = 0; i < count; i++) {
         traces[i].trace = wt_trace_open(paths[i], error);
         if (!traces[i].trace) return false;
+        is_empty &= !has_warp_events(traces[i].trace);
     }
-    bool selects = count == 0 || options->allow_empty;
+    bool selects = count == 0 || (is_empty && options->allow_empty);
     for (size_t i = count; !selects && i-- > 0;)
         selects = wt_selection_check(&options->selection, traces[i].trace, error);
     return selects;

@@ -106,6 +106,8 @@ TEST(the_exit_status_is_never_0_unless_something_was_checked_and_is_clean)
     assert_status(run_warptrace("report", record(.trace.ending = {WT_ENDED_EXIT, 1}, .faulty = true)), 1);
     assert_status(run_warptrace("report", empty), 2);
     assert_status(run_warptrace("report", empty, "--allow-empty"), 0);
+    assert_status(run_warptrace("report", empty, "--allow-empty", "--kernel", "scael"), 0);
+    assert_status(run_warptrace("report", faulty, "--allow-empty", "--kernel", "scael"), 2);
     assert_status(run_warptrace("report", record(.trace.cut_off = true, .faulty = true)), 1);
     run_result cut_off = run_warptrace("report", record(.trace.cut_off = true), "--allow-empty");
     assert_status(cut_off, 2);
