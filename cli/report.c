@@ -89,8 +89,18 @@ static bool check_output(const char *path, wt_error *error)
     return ok;
 }
 
+static bool has_rule_to_check(const wt_rules *rules)
+{
+    for (size_t i = 0; rules && i < rules->list.count; i++)
+        if (rules->list.items[i].verb != WT_RULE_IGNORE) return true;
+    return false;
+}
+
 bool wt_report_preflight(const wt_report_options *options, wt_error *error)
 {
+    if (options->kinds == WT_KIND_BIT(WT_FINDING_RULE) && !has_rule_to_check(options->rules))
+        return wt_fail(error, "--checks %s checks nothing without a never or an always in --rules",
+                       options->checks);
     return !options->output || check_output(options->output, error);
 }
 
@@ -156,6 +166,19 @@ static bool write_report(const wt_report_options *options, const wt_report *repo
     return ok;
 }
 
+/* The first never or always about a kernel that none of the traces launches, or NULL. */
+static const wt_rule *idle_rule(const wt_rules *rules, const wt_report *report)
+{
+    for (size_t i = 0; rules && i < rules->list.count; i++) {
+        const wt_rule *rule = &rules->list.items[i];
+        bool is_idle = rule->verb != WT_RULE_IGNORE && rule->kernel;
+        for (size_t k = 0; is_idle && k < report->trace_count; k++)
+            is_idle = !wt_rule_has_launches(rule, report->traces[k].trace);
+        if (is_idle) return rule;
+    }
+    return NULL;
+}
+
 static wt_verdict judge(const wt_report_options *options, const wt_report *report)
 {
     size_t found = report->counts[WT_ERROR];
@@ -167,6 +190,12 @@ static wt_verdict judge(const wt_report_options *options, const wt_report *repor
     }
     if (!report->complete && !found) {
         wt_complain("the recording is incomplete, so finding no error proves nothing");
+        return WT_VERDICT_UNCHECKED;
+    }
+    const wt_rule *idle = options->allow_empty ? NULL : idle_rule(options->rules, report);
+    if (idle) {
+        wt_complain("%s:%u: no kernel matches `%s`, so rule `%s` checked nothing; --allow-empty accepts that",
+                    options->rules_path, idle->line, idle->kernel, idle->name);
         return WT_VERDICT_UNCHECKED;
     }
     return report->failed ? WT_VERDICT_PROGRAM_FAILED : WT_VERDICT_CLEAN;

@@ -31,6 +31,9 @@ void wt_rules_free(wt_rules *rules);
 /* The fewest values that a recording must keep for these rules. */
 wt_values_mode wt_rules_values_needed(const wt_rules *rules);
 
+/* Whether the trace has a launch that the rule is about, recorded or not. */
+bool wt_rule_has_launches(const wt_rule *rule, const wt_trace *trace);
+
 /* Both fail for a rule that the trace cannot answer, and note what they could not check. Findings borrow from
  * the rules, which must outlive them. */
 

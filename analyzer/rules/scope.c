@@ -16,12 +16,18 @@ wt_search wt_rule_search(const wt_rule *rule, const wt_trace *trace, unsigned wo
     };
 }
 
+bool wt_rule_has_launches(const wt_rule *rule, const wt_trace *trace)
+{
+    wt_selection selection = {.kernel = rule->kernel};
+    for (size_t i = 0; i < trace->launch_count; i++)
+        if (wt_selection_has(&selection, &trace->launches[i])) return true;
+    return false;
+}
+
 bool wt_rule_prepare(const wt_rules *rules, const wt_rule *rule, const wt_search *search,
                      wt_findings *findings, bool *has_launches, wt_error *error)
 {
-    *has_launches = false;
-    for (size_t i = 0; i < search->trace->launch_count && !*has_launches; i++)
-        *has_launches = wt_selection_has(&search->scan.selection, &search->trace->launches[i]);
+    *has_launches = wt_rule_has_launches(rule, search->trace);
     if (!*has_launches && (rule->kernel || rule->verb != WT_RULE_IGNORE))
         wt_findings_not_checked(findings, "rule `%s%s` (%s) applies to no launch: no kernel matches `%s`",
                                 rule->verb == WT_RULE_IGNORE ? "ignore " : "", rule->name,

@@ -87,8 +87,16 @@ TEST(ignore_hides_nothing_else)
 
 TEST(a_rule_that_checked_nothing_is_reported)
 {
-    assert_contains(verdict_on(SAMPLE_TRACE(), QUIET "never x in scael*: f32 < 0", 0),
+    assert_contains(verdict_on(SAMPLE_TRACE(), QUIET "never x in scael*: f32 < 0", 2),
                     "test.rules:2) applies to no launch: no kernel matches `scael*`");
+    const char *misspelt = rules_file(QUIET "never x in scael*: oob");
+    assert_contains(run_warptrace("report", SAMPLE_TRACE(), "--rules", misspelt).err,
+                    "rule `x` checked nothing");
+    assert_status(run_warptrace("report", SAMPLE_TRACE(), "--rules", misspelt, "--allow-empty"), 0);
+    assert_contains(verdict_on(SAMPLE_TRACE(), QUIET "ignore hang in absent", 0), "applies to no launch");
+    assert_status(run_warptrace("report", SAMPLE_TRACE(), "--checks", "rule"), 2);
+    assert_status(run_warptrace("report", SAMPLE_TRACE(), "--checks", "rule", "--rules", rules_file(QUIET)),
+                  2);
     const char *cut =
         verdict_on(SAMPLE_TRACE(.cut_off = true), QUIET "always two in tile: count(barrier) == 2", 2);
     assert_contains(cut, "rule?:2:768:1");
