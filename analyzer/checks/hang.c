@@ -105,7 +105,8 @@ static void detail_writers(const inquest *it, const wt_stop *poll, const wt_writ
         wt_place place = place_of(it, &writers->last_site);
         wt_finding_detail(finding, is_mbarrier ? "arrived" : "written", "%s in this launch, last by %s at %s",
                           wt_counted(writers->writes, "time").text,
-                          wt_thread_label(launch, writers->last_writer).text, wt_place_label(&place).text);
+                          wt_thread_label(launch, writers->last_writer).text,
+                          wt_place_with_text(&place).text);
         wt_finding_relate(finding, WT_ROLE_OTHER, &place);
     } else {
         wt_finding_detail(finding, is_mbarrier ? "arrived" : "written", "by no thread of this launch");

@@ -80,6 +80,17 @@ static bool has_detail(const wt_finding *finding, const char *label)
     return false;
 }
 
+static bool is_in_a_detail(const wt_finding *finding, const wt_place *place)
+{
+    wt_label shown = wt_phrase(" at %s", wt_place_label(place).text);
+    size_t length = strlen(shown.text);
+    for (size_t i = 0; i < finding->details.count; i++) {
+        const char *found = strstr(finding->details.items[i].text, shown.text);
+        if (found && (found[length] == '\0' || found[length] == ' ')) return true;
+    }
+    return false;
+}
+
 static void print_evidence(printer *self, const wt_finding *finding)
 {
     if (wt_place_is_known(&finding->place)) {
@@ -88,9 +99,12 @@ static void print_evidence(printer *self, const wt_finding *finding)
     }
     if (print_callers(self, finding, WT_ROLE_INLINED, "inlined", "at ")) wt_end_line(&self->out);
     for (size_t i = 0, count = 0; i < finding->related.count && !has_detail(finding, "other"); i++) {
-        if (finding->related.items[i].role != WT_ROLE_OTHER || is_past(self, count++, CALLERS)) continue;
+        const wt_related *related = &finding->related.items[i];
+        if (related->role != WT_ROLE_OTHER || is_in_a_detail(finding, &related->place) ||
+            is_past(self, count++, CALLERS))
+            continue;
         wt_start_row(&self->out, "other");
-        wt_print_place(&self->out, &finding->related.items[i].place);
+        wt_print_place(&self->out, &related->place);
     }
     for (size_t i = 0; i < finding->details.count; i++) {
         wt_start_row(&self->out, finding->details.items[i].label);

@@ -161,6 +161,17 @@ TEST(a_flood_is_shortened_unless_all_is_asked_for)
     assert_contains(whole, "--> kernel.cu:139");
 }
 
+TEST(a_hang_names_each_line_once)
+{
+    const char *text =
+        run_warptrace("report", WT_SOURCE_DIR "/examples/traces/skipped_split_never_signals.wtrace").out;
+    const char *lines[] = {"__syncthreads();", "atomicExch("};
+    for (size_t i = 0; i < WT_COUNT(lines); i++) {
+        assert_contains(text, lines[i]);
+        assert_null(strstr(strstr(text, lines[i]) + 1, lines[i]));
+    }
+}
+
 TEST(a_traces_text_stays_text)
 {
     const char *trace = record(.faulty = true, .first_kernel = "evil\033[2J\xff(float*, int)");
@@ -209,6 +220,7 @@ int main(void)
         cmocka_unit_test(narrowing_hides_findings_but_never_changes_them),
         cmocka_unit_test(several_traces_make_one_report_without_repeats),
         cmocka_unit_test(a_flood_is_shortened_unless_all_is_asked_for),
+        cmocka_unit_test(a_hang_names_each_line_once),
         cmocka_unit_test(a_traces_text_stays_text),
         cmocka_unit_test(output_goes_to_a_file_but_never_over_a_trace),
         cmocka_unit_test(trouble_is_named_and_exits_2),
