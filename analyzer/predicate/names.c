@@ -5,6 +5,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "format/names.h"
+
 enum { LONGEST_WORD = 40, ARGUMENT_DIGITS = 5, ARGUMENT_LIMIT = 100000 };
 enum { THREAD = WT_VARIES_BY_THREAD, SITE = WT_VARIES_BY_SITE, EVENT = WT_VARIES_BY_EVENT };
 
@@ -195,4 +197,26 @@ bool wt_name_resolve(const char *text, wt_node *node, wt_error *error)
         return true;
     }
     return resolve_argument(word, length, node) || fail_unknown(text, node->span, error);
+}
+
+bool wt_name_check_value(const wt_predicate *predicate, const wt_node *field, const wt_node *value,
+                         wt_error *error)
+{
+    if (field->op != WT_OP_FIELD || value->op != WT_OP_CONSTANT || value->type != WT_STRING) return true;
+    const char *names[WT_KIND_COUNT + WT_SPACE_COUNT];
+    size_t count = 0;
+    for (unsigned kind = 0; field->detail == WT_FIELD_EVENT && kind < WT_KIND_COUNT; kind++)
+        if (kind != WT_ENTER && kind != WT_EXIT) names[count++] = wt_event_kind_name(kind);
+    for (unsigned space = WT_GLOBAL; field->detail == WT_FIELD_SPACE && space < WT_SPACE_COUNT; space++)
+        names[count++] = wt_space_name(space);
+    if (count == 0) return true;
+    for (size_t i = 0; i < count; i++)
+        if (strcmp(names[i], value->value.string) == 0) return true;
+    const char *name = wt_field_table[field->detail].name,
+               *nearest = wt_nearest_name(value->value.string, names, count);
+    if (nearest)
+        return wt_fail_at(error, predicate->text, value->span, "`%s` is never this; did you mean \"%s\"?",
+                          name, nearest);
+    return wt_fail_at(error, predicate->text, value->span,
+                      "`%s` is never this; `query true --group-by %s` lists what it is", name, name);
 }

@@ -16,6 +16,10 @@ extern const wt_field_info wt_field_table[WT_FIELD_COUNT];
  * an unknown name offers the nearest known one. */
 bool wt_name_resolve(const char *text, wt_node *node, wt_error *error);
 
+/* Fails if `field` is `event` or `space`, and `value` a string that it can never equal. */
+bool wt_name_check_value(const wt_predicate *predicate, const wt_node *field, const wt_node *value,
+                         wt_error *error);
+
 /* The type that a cast such as (int) converts to. False if the word is no type's name. */
 bool wt_name_of_cast(const char *word, size_t length, wt_bits *bits);
 

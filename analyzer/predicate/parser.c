@@ -109,6 +109,9 @@ static bool check_comparison(parser *p, wt_node *node)
                           "`~` matches a string against a glob, but this is a number");
     if (!check_alike(p, left, right)) return false;
     bool symmetric = node->op == WT_OP_EQUAL || node->op == WT_OP_NOT_EQUAL;
+    if (symmetric && (!wt_name_check_value(p->predicate, node_at(p, left), node_at(p, right), p->error) ||
+                      !wt_name_check_value(p->predicate, node_at(p, right), node_at(p, left), p->error)))
+        return false;
     if (symmetric && text_rule(node_at(p, left)) == WT_TEXT_PLAIN) {
         node->operands[0] = right;
         node->operands[1] = left;
