@@ -27,6 +27,8 @@ void wt_question_operands(wt_question *question, int argc, char **argv)
         exit(wt_usage_error("the predicate is missing"));
     if (count > 2)
         exit(wt_usage_error("too many operands; put the predicate in quotes, as in 'store && oob'"));
+    if (count == 2 && looks_like_a_trace(argv[optind + 1]))
+        exit(wt_usage_error("the trace comes before the predicate"));
     question->path = count == 2 ? argv[optind] : WT_DEFAULT_TRACE;
     question->text = argv[argc - 1];
 }

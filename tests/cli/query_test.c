@@ -209,6 +209,7 @@ TEST(says_what_may_be_missing)
 TEST(bad_usage)
 {
     assert_refused(run_warptrace("query", trace), "the predicate is missing");
+    assert_refused(run_warptrace("query", "store", trace), "the trace comes before the predicate");
     assert_refused(run_warptrace("query", trace, "gid", "==", "3"), "in quotes");
     assert_refused(run_warptrace("query", trace, "true", "--count", "--events"), "only one of");
     assert_refused(run_warptrace("query", trace, "true", "--group-by", "lnae"), "did you mean `lane`?");
