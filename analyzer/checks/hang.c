@@ -12,6 +12,7 @@
 
 enum {
     UNTIMED_POLLS = 1 << 18, /* so many stand for a good while */
+    CYCLED_READS = 1 << 12,  /* and so many in a long cycle, in a launch that lasted one */
     BARRIERS_LISTED = 3,
     STOPS_EXPLAINED = 8,
     CUDA_LAUNCH_TIMEOUT = 702,
@@ -50,6 +51,11 @@ static bool was_cut_short(const wt_trace *trace, const wt_launch *launch)
 static bool is_stuck(const inquest *it, const wt_stop *poll)
 {
     if (poll->reads_once) return !it->standstill.running_threads;
+    /* Plain reads have no times, but their launch has. */
+    const wt_host_event *end = it->launch->end;
+    if (poll->lap && poll->polls >= CYCLED_READS && end &&
+        end->launch_end.last_ns - end->launch_end.first_ns >= A_GOOD_WHILE_NS)
+        return true;
     return it->timed_out || poll->polling_ns >= A_GOOD_WHILE_NS ||
            (!poll->polling_ns && poll->polls >= UNTIMED_POLLS);
 }
@@ -139,8 +145,10 @@ static wt_label polled_label(const inquest *it, const wt_stop *poll, wt_finding 
     const wt_buffer *buffer = polled_buffer(it, poll);
     wt_label who = wt_thread_label(it->launch, poll->first);
     if (poll->site.space != WT_GLOBAL) {
-        wt_finding_detail(finding, "polled", "offset 0x%" PRIx64 " of shared memory, by %s",
-                          poll->address % (1U << WT_CLUSTER_RANK_SHIFT), who.text);
+        wt_finding_detail(finding, "polled", "byte %" PRId64 " of shared memory, by %s",
+                          (int64_t)(poll->address % (1U << WT_CLUSTER_RANK_SHIFT)) -
+                              it->launch->function->shared_start,
+                          who.text);
         return wt_phrase(poll->site.kind == WT_MBARRIER ? "an mbarrier" : "shared memory");
     }
     finding->has_address = true;
@@ -175,6 +183,13 @@ static bool describe_poll(const inquest *it, const wt_stop *poll, wt_finding *fi
                           "the compiler took the read out of the loop; use an atomic load, or volatile");
         return true;
     }
+    if (poll->lap) {
+        wt_finding_say(finding, "%s%s the same %s of %s over and over", others.text,
+                       wt_threads_do(it->launch, count, "repeat").text, wt_counted(poll->lap, "read").text,
+                       polled.text);
+        wt_finding_detail(finding, "fix", "look for a list that leads back into itself, or a full table");
+        return true;
+    }
     wt_label duration = poll->polling_ns >= A_GOOD_WHILE_NS
                             ? wt_phrase("for %.1f s", (double)poll->polling_ns / WT_SECOND_NS)
                             : wt_counted(poll->polls, "time");
@@ -183,12 +198,16 @@ static bool describe_poll(const inquest *it, const wt_stop *poll, wt_finding *fi
     return true;
 }
 
-/* A kernel that was ended while others still worked, or while it waited for the host, may have been fine. */
+/* A kernel that was ended while others still worked, or while it waited for the host, may have been fine. So
+ * may a long computation that reads one table again and again, unless most threads were done with it. */
 static wt_severity severity_of(const inquest *it, const wt_stop *poll)
 {
     const wt_buffer *buffer = polled_buffer(it, poll);
     bool awaits_host = buffer && (buffer->kind == WT_MEMORY_PINNED || buffer->kind == WT_MEMORY_SYSTEM);
-    return !it->timed_out && (it->standstill.running_threads || awaits_host) ? WT_WARNING : WT_ERROR;
+    bool may_compute = poll->lap && (it->standstill.started_blocks < it->launch->block_count ||
+                                     wt_threads_count(&poll->threads) > it->launch->thread_count / 2);
+    return !it->timed_out && (it->standstill.running_threads || awaits_host || may_compute) ? WT_WARNING
+                                                                                            : WT_ERROR;
 }
 
 /* NULL if memory ran out. */

@@ -4,6 +4,7 @@ target_sources(wt_checks PRIVATE
     blocks.c
     clock.c
     copies.c
+    cycle.c
     first_look.c
     footprint.c
     gather.c

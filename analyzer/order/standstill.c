@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "analyzer/order/blocks.h"
+#include "analyzer/order/cycle.h"
 #include "base/system.h"
 
 enum {
@@ -26,6 +27,7 @@ typedef struct {
     uint64_t events;
     uint32_t exited, at_barrier;
     wt_site barrier;
+    wt_cycle cycle; /* of its events since it last wrote to memory that others can see */
 } warp_state;
 
 typedef struct {
@@ -55,6 +57,11 @@ static bool can_poll(const wt_view *view, const wt_event *event)
 static void note_event(warp_state *warp, const wt_view *view, const wt_event *event)
 {
     uint64_t hash = hash_of(view, event);
+    const wt_site *site = wt_view_site(view, event);
+    if (wt_site_is_access(site) && site->space != WT_LOCAL && !can_poll(view, event))
+        warp->cycle = (wt_cycle){0};
+    else
+        wt_cycle_follow(&warp->cycle, hash);
     habit *it = warp->habits, *oldest = it, *end = it + LOOP_EVENTS;
     for (; it < end && it->hash != hash; it++)
         if (it->used < oldest->used) oldest = it;
@@ -64,7 +71,7 @@ static void note_event(warp_state *warp, const wt_view *view, const wt_event *ev
         it = oldest;
         *it = (habit){.hash = hash,
                       .address = wt_lane_address(view->batch, event, wt_first_lane(event->mask)),
-                      .site = *wt_view_site(view, event),
+                      .site = *site,
                       .mask = event->mask,
                       .can_poll = can_poll(view, event)};
     }
@@ -79,6 +86,8 @@ static void note_event(warp_state *warp, const wt_view *view, const wt_event *ev
 static void follow(warp_state *warp, const wt_view *view, const wt_event *event)
 {
     const wt_site *site = wt_view_site(view, event);
+    /* If one lane has got past a block's barrier, so have the others, though they may have no event yet. */
+    if (warp->at_barrier & event->mask && warp->barrier.kind == WT_BARRIER) warp->at_barrier = 0;
     warp->at_barrier &= ~event->mask;
     if (site->kind == WT_EXIT || site->flags & WT_WITHHELD) warp->exited |= event->mask;
     if (site->kind == WT_BARRIER || site->kind == WT_SYNCWARP || site->kind == WT_CLUSTER_WAIT) {
@@ -134,6 +143,7 @@ static bool add_stop(const wt_trace *trace, wt_stops *stops, wt_stop stop, uint6
         known->first = stop.first;
         known->site = stop.site;
         known->address = stop.address;
+        known->lap = stop.lap;
     }
     known->polls = WT_MAX(known->polls, stop.polls);
     known->polling_ns = WT_MAX(known->polling_ns, stop.polling_ns);
@@ -169,6 +179,15 @@ typedef struct {
     wt_standstill *standstill;
 } summary;
 
+/* The latest read of a warp that has gone round a long cycle, such as a list without an end; else NULL. */
+static const habit *circling_read(const warp_state *warp)
+{
+    const habit *latest = NULL;
+    for (const habit *it = warp->habits; it < warp->habits + LOOP_EVENTS; it++)
+        if (it->can_poll && (!latest || it->used > latest->used)) latest = it;
+    return wt_cycle_items(&warp->cycle) && warp->cycle.last_lap_items > LOOP_EVENTS ? latest : NULL;
+}
+
 static bool sum_up_warp(const summary *sum, uint64_t block, unsigned number, const warp_state *warp)
 {
     uint32_t live = wt_launch_lanes(sum->launch, number) & ~warp->exited, polling = 0;
@@ -184,6 +203,13 @@ static bool sum_up_warp(const summary *sum, uint64_t block, unsigned number, con
             if (!add_stop(sum->trace, &sum->standstill->polling, stop, block, number, lanes)) return false;
             polling |= lanes;
         }
+    }
+    const habit *read = polling ? NULL : circling_read(warp);
+    if (read && read->mask & live) {
+        polling = read->mask & live;
+        wt_stop stop = {read->site, .address = read->address, .polls = wt_cycle_items(&warp->cycle),
+                        .lap = warp->cycle.last_lap_items};
+        if (!add_stop(sum->trace, &sum->standstill->polling, stop, block, number, polling)) return false;
     }
     uint32_t waiting = warp->at_barrier & live & ~polling;
     if (!polling && !waiting) sum->standstill->running_threads += wt_lane_count(live);

@@ -11,6 +11,7 @@ typedef struct {
     uint64_t address;    /* that the lowest of them polls */
     uint64_t polls;      /* the most that any of them made in a row */
     uint64_t polling_ns; /* the longest time for which any did; 0 if unknown */
+    uint64_t lap;        /* if not 0, they go round so many accesses, too many to call it polling */
     wt_thread first;
     bool reads_once; /* they went from this read into a jump to itself: the compiler hoisted it out of the
                         loop */

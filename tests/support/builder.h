@@ -144,6 +144,7 @@ typedef struct {
     bool bare;
     /* No exits are added, and the launch's end lacks WT_LAUNCH_FINISHED: a hang, or a crash. */
     bool unfinished;
+    uint64_t busy_ns;   /* from its first event to its last, if that is to be long */
     uint64_t stack_top; /* the address of the added WT_ENTER events */
 } launch_spec;
 

@@ -188,7 +188,8 @@ void trace_finish_launch(trace_builder *t)
                     &t->spec.strands);
         write_chunks(t);
         trace_host(t, WT_HOST_LAUNCH_END, .flags = t->launch.unfinished ? 0 : WT_LAUNCH_FINISHED,
-                   .launch_end = {t->launch_count - 1, t->time_ns, t->time_ns + LAUNCH_NS});
+                   .launch_end = {t->launch_count - 1, t->time_ns,
+                                  t->time_ns + WT_MAX(t->launch.busy_ns, LAUNCH_NS)});
     }
     t->events.count = t->addresses.count = t->values.count = 0;
     t->launching = false;

@@ -151,6 +151,52 @@ TEST(barriers_alone_can_hang_but_a_kill_proves_nothing)
     assert_quiet(check(crossed_barriers(scene_of((trace_spec){.ending = {WT_ENDED_SIGNAL, SIGKILL}}))));
 }
 
+typedef struct {
+    bool writes, leaves, is_brief;
+    uint32_t lanes;
+} walk;
+
+/* Some lanes walk a list whose last 40 nodes are a ring. */
+static scene walk_ring(walk how)
+{
+    enum { STEM = 100, RING = 40, STEPS = 5000 };
+    scene s = new_scene();
+    wt_site next = global_at(s, 10, WT_LOAD), mark = global_at(s, 11, WT_STORE);
+    launch_scene(s, .unfinished = true, .busy_ns = how.is_brief ? 0 : WT_SECOND_NS);
+    for (uint64_t step = 0; step < STEPS; step++) {
+        uint64_t node = step < STEM ? step : STEM + step % RING;
+        if (how.leaves && step + 2 * RING >= STEPS) node = STEM + RING + STEPS - step;
+        trace_event(s.t, next, .mask = how.lanes, .address = s.data + node * WORD);
+        if (how.writes && step % RING == 0) trace_event(s.t, mark, .mask = how.lanes, .address = s.flag);
+    }
+    return s;
+}
+
+TEST(a_long_cycle_of_reads_is_a_hang_but_not_with_writes_or_a_way_out)
+{
+    const wt_finding *finding = only_finding(check(walk_ring((walk){.lanes = lanes(4, 6)})), WT_FINDING_HANG);
+    assert_string_equal(finding->message, "3 of 32 threads repeat the same 40 reads of `arg0` over and over");
+    assert_int_equal(finding->place.line, 10);
+    assert_first_thread(finding, 0, 4);
+    assert_int_equal(finding->severity, WT_ERROR);
+    assert_int_equal(only_finding(check(walk_ring((walk){.lanes = UINT32_MAX})), WT_FINDING_HANG)->severity,
+                     WT_WARNING);
+    assert_quiet(check(walk_ring((walk){.writes = true})));
+    assert_quiet(check(walk_ring((walk){.is_brief = true})));
+    assert_quiet(check(walk_ring((walk){.leaves = true})));
+}
+
+TEST(lanes_do_not_wait_at_a_barrier_that_their_poller_has_passed)
+{
+    scene s = timed_out_scene();
+    wt_site barrier = site_at(s, 9, WT_BARRIER), poll = shared_at(s, 10, WT_ATOMIC);
+    launch_scene(s, .unfinished = true);
+    trace_event(s.t, barrier, .warp = 0);
+    trace_event(s.t, poll, .mask = 1, .address = TILE, .repeat = 1000);
+    assert_string_equal(only_finding(check(s), WT_FINDING_HANG)->message,
+                        "1 of 32 threads polls shared memory 1,000 times without success");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -162,6 +208,8 @@ int main(void)
         cmocka_unit_test(an_mbarrier_that_lacks_arrivals),
         cmocka_unit_test(a_read_that_the_compiler_took_out_of_its_loop),
         cmocka_unit_test(barriers_alone_can_hang_but_a_kill_proves_nothing),
+        cmocka_unit_test(a_long_cycle_of_reads_is_a_hang_but_not_with_writes_or_a_way_out),
+        cmocka_unit_test(lanes_do_not_wait_at_a_barrier_that_their_poller_has_passed),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
