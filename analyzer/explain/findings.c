@@ -1,4 +1,6 @@
 /* Which findings of a report are explained. */
+#include <string.h>
+
 #include "analyzer/explain/formula.h"
 #include "analyzer/explain/sample.h"
 
@@ -6,7 +8,16 @@
  * one. */
 enum { MOST_EXPLAINED = 32, MOST_RECORDS = 100000000, MOST_RECORDS_FOR_A_NOTE = 200000 };
 
+enum { HANDFUL = 32 };
 static const double worst_misfit = 0.34;
+
+/* Alternatives can be made to fit most of any handful of threads. */
+static bool is_worth_telling(const wt_finding_explanation *explanation, uint64_t chosen)
+{
+    if (!explanation->predicate || wt_explanation_is_exact(explanation)) return true;
+    return (chosen > HANDFUL || !strstr(explanation->predicate, "||")) &&
+           wt_misfit((double)chosen, (double)explanation->misses, (double)explanation->extra) <= worst_misfit;
+}
 
 static bool is_shown(const wt_trace *trace, const wt_finding *finding, const wt_selection *shown)
 {
@@ -32,8 +43,7 @@ bool wt_explain_findings(const wt_trace *trace, wt_findings *findings, const wt_
         wt_finding_explanation *explanation = &finding->explanation;
         wt_explain_request request = {trace, first->launch, &first->threads, workers, &finding->place};
         if (!wt_explain(&request, explanation, error)) return false;
-        double chosen = (double)wt_threads_count(&first->threads);
-        if (wt_misfit(chosen, (double)explanation->misses, (double)explanation->extra) > worst_misfit)
+        if (!is_worth_telling(explanation, wt_threads_count(&first->threads)))
             wt_explanation_free(explanation);
     }
     return true;

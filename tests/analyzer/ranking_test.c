@@ -108,6 +108,24 @@ TEST(too_little_shared_memory_is_one_error)
     assert_ptr_equal(findings->list.items[1]->cause, findings->list.items[0]);
 }
 
+TEST(a_handful_of_scattered_threads_gets_no_made_up_explanation)
+{
+    program p = begin();
+    trace_launch(p.t, p.kernel, .grid = {8}, .block = {128}, ARGUMENTS(p.buffer));
+    wt_site store = overrun(&p, 6, 0);
+    for (unsigned gid = 250; gid <= 1000; gid += 250)
+        trace_event(p.t, store, .block = gid / 128, .warp = gid % 128 / WT_WARP_LANES,
+                    .mask = 1U << gid % WT_WARP_LANES, .address = p.buffer + 128);
+    analyze(p.t, KIND(OOB_GLOBAL));
+    wt_findings explained = {0};
+    assert_true(wt_analyze(analyzed_trace(), &(wt_analysis_options){KIND(OOB_GLOBAL), .explain = true},
+                           &explained, NULL));
+    const wt_finding *finding = only_finding(&explained, WT_FINDING_OOB_GLOBAL);
+    assert_int_equal(thread_count(finding), 4);
+    assert_null(finding->explanation.predicate);
+    wt_findings_free(&explained);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -117,6 +135,7 @@ int main(void)
         cmocka_unit_test(without_lines_a_kernels_faults_of_one_kind_are_folded),
         cmocka_unit_test(a_fingerprint_survives_a_moved_line_but_not_a_changed_one),
         cmocka_unit_test(too_little_shared_memory_is_one_error),
+        cmocka_unit_test(a_handful_of_scattered_threads_gets_no_made_up_explanation),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
