@@ -89,6 +89,13 @@ static bool check_output(const char *path, wt_error *error)
     return ok;
 }
 
+static bool is_same_file(const char *path, const char *other_path)
+{
+    struct stat one, other;
+    return stat(path, &one) == 0 && stat(other_path, &other) == 0 && one.st_dev == other.st_dev &&
+           one.st_ino == other.st_ino;
+}
+
 static bool has_rule_to_check(const wt_rules *rules)
 {
     for (size_t i = 0; rules && i < rules->list.count; i++)
@@ -101,6 +108,8 @@ bool wt_report_preflight(const wt_report_options *options, wt_error *error)
     if (options->kinds == WT_KIND_BIT(WT_FINDING_RULE) && !has_rule_to_check(options->rules))
         return wt_fail(error, "--checks %s checks nothing without a never or an always in --rules",
                        options->checks);
+    if (options->output && options->rules && is_same_file(options->output, options->rules_path))
+        return wt_fail(error, "%s holds the rules, and --output would overwrite it", options->output);
     return !options->output || check_output(options->output, error);
 }
 

@@ -146,6 +146,13 @@ TEST(mistakes_have_a_file_a_line_and_a_caret)
     assert_contains(refusal(scratch_file("wide.rules", "\xff\xfen\0e\0", 6)), "UTF-16");
 }
 
+TEST(a_report_never_overwrites_its_rules)
+{
+    const char *rules = rules_file(QUIET);
+    assert_status(run_warptrace("report", SAMPLE_TRACE(), "--rules", rules, "--output", rules), 2);
+    assert_string_equal(read_whole_file(rules, NULL), QUIET);
+}
+
 TEST(limits)
 {
     static char text[WT_RULES_MAX_BYTES + 2];
@@ -188,6 +195,7 @@ int main(void)
         cmocka_unit_test(a_rule_that_checked_nothing_is_reported),
         cmocka_unit_test(files_read_as_people_save_them),
         cmocka_unit_test(mistakes_have_a_file_a_line_and_a_caret),
+        cmocka_unit_test(a_report_never_overwrites_its_rules),
         cmocka_unit_test(limits),
         cmocka_unit_test(rules_say_which_values_they_need),
         cmocka_unit_test(query_numbers_findings_by_the_same_rules),
