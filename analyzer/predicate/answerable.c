@@ -93,6 +93,30 @@ bool wt_search_check_arguments(const wt_search *search, wt_error *error)
     return check_both(search, check_arguments, error);
 }
 
+static bool names_lines(const wt_predicate *predicate)
+{
+    return wt_predicate_names(predicate, WT_FIELD_LINE) || wt_predicate_names(predicate, WT_FIELD_FILE);
+}
+
+static bool has_lines(const wt_trace *trace, const wt_launch *launch)
+{
+    return launch->has_code && trace->contents->code[launch->function->id].location_count > 0;
+}
+
+bool wt_search_check_lines(const wt_search *search, wt_error *error)
+{
+    const wt_launch *lacking = NULL;
+    for (size_t i = 0; names_lines(search->predicate) && i < search->trace->launch_count; i++) {
+        const wt_launch *launch = &search->trace->launches[i];
+        if (!launch->recorded || !wt_selection_has(&search->scan.selection, launch)) continue;
+        if (has_lines(search->trace, launch)) return true;
+        lacking = launch;
+    }
+    return !lacking ||
+           wt_fail(error, "this needs source lines, and %.100s has none; %s", lacking->signature->short_name,
+                   lacking->has_code ? "compile with -lineinfo" : "record with nvdisasm on the PATH");
+}
+
 static bool needs_code(const wt_predicate *predicate)
 {
     static const wt_field fields[] = {WT_FIELD_FILE, WT_FIELD_LINE, WT_FIELD_OPCODE, WT_FIELD_NAN,
@@ -113,18 +137,16 @@ void wt_search_caveats(const wt_search *search, wt_caveat_noted *note, void *con
         [WITHOUT_LINES] = "had no source lines; compile with -lineinfo",
     };
     bool names_code = needs_code(search->predicate) || needs_code(search->columns);
-    bool names_lines = wt_predicate_names(search->predicate, WT_FIELD_LINE) ||
-                       wt_predicate_names(search->predicate, WT_FIELD_FILE);
+    bool needs_lines = names_lines(search->predicate) || names_lines(search->columns);
     uint64_t counts[WT_COUNT(troubles)] = {0};
     for (size_t i = 0; i < search->trace->launch_count; i++) {
         const wt_launch *launch = &search->trace->launches[i];
         if (!wt_selection_has(&search->scan.selection, launch)) continue;
         counts[UNRECORDED] += !launch->recorded;
         if (!launch->recorded) continue;
-        const wt_code *code = &search->trace->contents->code[launch->function->id];
         counts[UNFINISHED] += !launch->finished;
         counts[WITHOUT_CODE] += names_code && !launch->has_code;
-        counts[WITHOUT_LINES] += names_lines && launch->has_code && code->location_count == 0;
+        counts[WITHOUT_LINES] += needs_lines && launch->has_code && !has_lines(search->trace, launch);
     }
     for (size_t i = 0; i < WT_COUNT(troubles); i++) {
         wt_label sentence;

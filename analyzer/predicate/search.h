@@ -66,6 +66,9 @@ bool wt_search_check(const wt_search *search, wt_error *error);
 /* Fails, with a caret, for an argument that no selected launch has. To a search that is no error: the name
  * has no value. */
 bool wt_search_check_arguments(const wt_search *search, wt_error *error);
+/* Fails if the predicate names a file or a line, and none of the selected launches that were recorded has
+ * any. */
+bool wt_search_check_lines(const wt_search *search, wt_error *error);
 
 /* Gives a sentence, without a full stop, for each reason why the answer may leave out threads. */
 typedef void wt_caveat_noted(void *context, const char *sentence);

@@ -32,6 +32,9 @@ bool wt_rule_prepare(const wt_rules *rules, const wt_rule *rule, const wt_search
         wt_findings_not_checked(findings, "rule `%s%s` (%s) applies to no launch: no kernel matches `%s`",
                                 rule->verb == WT_RULE_IGNORE ? "ignore " : "", rule->name,
                                 wt_rule_label(rules, rule).text, rule->kernel ? rule->kernel : "*");
-    return !*has_launches || (wt_search_check(search, error) && wt_search_check_arguments(search, error)) ||
-           wt_fail(error, "%s:%u: %s", rules->path, rule->line, error->message);
+    if (!*has_launches) return true;
+    /* Without lines an ignore hides nothing, which is safe; another rule would hold unchecked. */
+    bool is_answerable = wt_search_check(search, error) && wt_search_check_arguments(search, error) &&
+                         (rule->verb == WT_RULE_IGNORE || wt_search_check_lines(search, error));
+    return is_answerable || wt_fail(error, "%s:%u: %s", rules->path, rule->line, error->message);
 }

@@ -103,6 +103,15 @@ TEST(a_rule_that_checked_nothing_is_reported)
     assert_contains(cut, "was not checked in full: 1 launch did not finish");
 }
 
+TEST(a_rule_about_lines_is_refused_where_there_are_none)
+{
+    const char *closed_source = WT_SOURCE_DIR "/examples/traces/cublas_gemm.fixed.wtrace";
+    run_result result = run_warptrace("report", closed_source, "--rules", rules_file("never x: line == 3"));
+    assert_status(result, 2);
+    assert_contains(result.err, "test.rules:1: this needs source lines");
+    assert_status(run_warptrace("report", closed_source, "--rules", rules_file("ignore hang: line == 3")), 0);
+}
+
 TEST(files_read_as_people_save_them)
 {
     assert_findings("\xef\xbb\xbf# rules\r\n\r\n \t\r\n  ignore\toob-global  # it's meant\r\nnever  hash "
@@ -193,6 +202,7 @@ int main(void)
         cmocka_unit_test(ignore_takes_out_threads_or_findings),
         cmocka_unit_test(ignore_hides_nothing_else),
         cmocka_unit_test(a_rule_that_checked_nothing_is_reported),
+        cmocka_unit_test(a_rule_about_lines_is_refused_where_there_are_none),
         cmocka_unit_test(files_read_as_people_save_them),
         cmocka_unit_test(mistakes_have_a_file_a_line_and_a_caret),
         cmocka_unit_test(a_report_never_overwrites_its_rules),
