@@ -126,8 +126,22 @@ static bool needs_code(const wt_predicate *predicate)
     return false;
 }
 
+static void note_findings_without_threads(const wt_search *search, wt_caveat_noted *note, void *context)
+{
+    for (size_t i = 0; search->findings && search->predicate && i < search->predicate->nodes.count; i++) {
+        const wt_node *node = &search->predicate->nodes.items[i];
+        const wt_finding *finding =
+            node->op == WT_OP_FINDING ? wt_findings_by_id(search->findings, node->value.bits) : NULL;
+        if (finding && (finding->occurrences.count == 0 || finding->occurrences.items[0].threads.count == 0))
+            note(context, wt_phrase("finding %u (%s) is not about particular threads", finding->id,
+                                    wt_finding_kind_name(finding->kind))
+                              .text);
+    }
+}
+
 void wt_search_caveats(const wt_search *search, wt_caveat_noted *note, void *context)
 {
+    note_findings_without_threads(search, note, context);
     enum { UNRECORDED, UNFINISHED, WITHOUT_CODE, WITHOUT_LINES };
     static const char *const troubles[] = {
         [UNRECORDED] = "had no warp events recorded",

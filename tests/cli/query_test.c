@@ -206,6 +206,14 @@ TEST(says_what_may_be_missing)
     assert_contains(result.err, "1 launch did not finish");
 }
 
+TEST(a_finding_without_threads_says_so)
+{
+    const char *slow = WT_SOURCE_DIR "/examples/traces/unpadded_tile.wtrace";
+    assert_contains(run_warptrace("query", slow, "finding(1)").err,
+                    "finding 1 (bank-conflict) is not about particular threads");
+    assert_string_equal(run_warptrace("query", trace, "finding(1)").err, "");
+}
+
 TEST(bad_usage)
 {
     assert_refused(run_warptrace("query", trace), "the predicate is missing");
@@ -230,6 +238,7 @@ int main(void)
         cmocka_unit_test(a_traces_text_stays_text),
         cmocka_unit_test(refuses_what_the_trace_cannot_answer),
         cmocka_unit_test(says_what_may_be_missing),
+        cmocka_unit_test(a_finding_without_threads_says_so),
         cmocka_unit_test(bad_usage),
     };
     return cmocka_run_group_tests(tests, set_up, NULL);
