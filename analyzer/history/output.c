@@ -135,7 +135,7 @@ static void print_other_entry(wt_printer *printer, const wt_history *history, co
     wt_say(printer, NULL, "%s", entry_label(entry).text);
     wt_place place = wt_stack_place(history->trace, entry->host->stack);
     if (!entry->launch && wt_place_is_known(&place))
-        wt_say(printer, NULL, "    %s", wt_place_label(&place).text);
+        wt_say(printer, NULL, "    %s", wt_stack_label(history->trace, entry->host->stack).text);
     wt_end_line(printer);
 }
 

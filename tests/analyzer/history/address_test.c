@@ -231,9 +231,16 @@ TEST(says_what_it_cannot_see)
     assert_null(strchr(out, '\033'));
 }
 
+TEST(a_call_through_a_wrapper_names_its_caller)
+{
+    const char *wrapped = WT_SOURCE_DIR "/examples/traces/graph_edge.wtrace";
+    assert_contains(run_warptrace("history", wrapped, "arg0").out, ", from graph_edge.cu:");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_call_through_a_wrapper_names_its_caller),
         cmocka_unit_test(lists_host_calls_and_threads_in_order),
         cmocka_unit_test(every_form_names_the_same_address),
         cmocka_unit_test(size_writes_limit_and_selection_narrow_or_widen_it),
