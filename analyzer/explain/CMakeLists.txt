@@ -8,6 +8,7 @@ add_library(wt_explain STATIC
     formula.c
     learn.c
     loads.c
+    period.c
     sample.c
     splits.c
     symbols.c

@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "analyzer/explain/formula.h"
+#include "analyzer/explain/period.h"
 #include "analyzer/explain/sample.h"
 
 enum { MOST_ROUNDS = 5, CHOSEN_SHARE = 8, WRONG_SHARE = 32 };
@@ -14,6 +15,7 @@ typedef struct {
     const wt_explain_request *request;
     const wt_launch *launch;
     uint64_t chosen;
+    uint64_t period; /* of the chosen gids, once it is on offer; else 0 */
     size_t sample_size;
     wt_symbols symbols;
     wt_loads loads;
@@ -57,6 +59,7 @@ static bool propose(explainer *e, wt_finding_explanation *attempt, bool *fits_sa
     wt_feature_table_free(&e->table);
     wt_list_features(&e->table, e->launch, &e->symbols, &e->loads,
                      e->request->trace->contents->process.values);
+    if (e->period) wt_list_period(&e->table, e->launch, e->period);
     if (!wt_fill_features(&e->table, e->request, &e->sample, error)) return false;
     if (!has_chosen_row(&e->table)) return true;
     wt_formula formula;
@@ -117,6 +120,15 @@ static bool improve(explainer *e, wt_finding_explanation *best, bool *is_hopeful
     return ok;
 }
 
+static bool run_rounds(explainer *e, wt_finding_explanation *best, wt_error *error)
+{
+    bool ok = true, is_hopeful = true;
+    for (unsigned round = 0; ok && is_hopeful && round < MOST_ROUNDS && !wt_explanation_is_exact(best);
+         round++)
+        ok = improve(e, best, &is_hopeful, error);
+    return ok;
+}
+
 bool wt_explain(const wt_explain_request *request, wt_finding_explanation *explanation, wt_error *error)
 {
     if (request->threads->count == 0) return true;
@@ -127,11 +139,10 @@ bool wt_explain(const wt_explain_request *request, wt_finding_explanation *expla
     e->chosen = wt_threads_count(request->threads);
     e->sample_size = wt_sample_size(request->trace, e->launch);
 
-    bool ok = prepare(e, error), is_hopeful = true;
-    for (unsigned round = 0; ok && is_hopeful && round < MOST_ROUNDS && !wt_explanation_is_exact(explanation);
-         round++) {
-        ok = improve(e, explanation, &is_hopeful, error);
-    }
+    bool ok = prepare(e, error) && run_rounds(e, explanation, error);
+    /* A period comes last: where the data repeats, the data is the cause. */
+    e->period = wt_threads_period(request->threads, e->launch);
+    if (ok && e->period) ok = run_rounds(e, explanation, error);
     wt_feature_table_free(&e->table);
     wt_threads_free(&e->sample);
     free(e->symbols.items);

@@ -1,6 +1,7 @@
 /* Which features a launch's threads have. */
 #include "analyzer/explain/features.h"
 
+#include <inttypes.h>
 #include <math.h>
 #include <stdarg.h>
 #include <stdlib.h>
@@ -74,6 +75,15 @@ static void list_remainders(wt_feature_table *table, const wt_launch *launch, co
         add_coordinate(table, width->cost + 2, "gid / %s", width->text);
         used++;
     }
+}
+
+void wt_list_period(wt_feature_table *table, const wt_launch *launch, uint64_t period)
+{
+    add_coordinate(table, remainder_cost + 1, "gid %% %" PRIu64, period);
+    if (period % launch->block_threads == 0)
+        add_coordinate(table, remainder_cost, "%s %% %" PRIu64,
+                       launch->grid[0] == launch->block_count ? "blockIdx.x" : "bid",
+                       period / launch->block_threads);
 }
 
 static void list_extremes(wt_feature_table *table, const wt_load *load, double cost)

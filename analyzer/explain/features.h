@@ -75,6 +75,8 @@ typedef struct {
 /* Lists the features that a search can evaluate, without values. */
 void wt_list_features(wt_feature_table *table, const wt_launch *launch, const wt_symbols *symbols,
                       const wt_loads *loads, wt_values_mode values);
+/* Adds the remainder that tells apart threads which repeat every `period` gids. */
+void wt_list_period(wt_feature_table *table, const wt_launch *launch, uint64_t period);
 /* Evaluates them for the threads of `sample` that the trace saw. */
 bool wt_fill_features(wt_feature_table *table, const wt_explain_request *request, const wt_threads *sample,
                       wt_error *error);

@@ -52,6 +52,14 @@ TEST(lanes_warps_and_remainders)
                    "threadIdx.x < arg3 && threadIdx.x != 24");
 }
 
+TEST(threads_that_repeat_at_any_step)
+{
+    static const char *const conditions[] = {"gid % 1000 == 7", "gid % 33 == 0", "gid % 100 < 3",
+                                             "blockIdx.x % 7 == 0"};
+    for (size_t i = 0; i < WT_COUNT(conditions); i++)
+        assert_exactly(EXPLAIN({196}, {256}, .chosen = conditions[i]), conditions[i]);
+}
+
 TEST(alternatives)
 {
     assert_exactly(
@@ -122,6 +130,7 @@ int main(void)
         cmocka_unit_test(a_constant_stays_where_no_argument_fits_or_one_fits_by_chance),
         cmocka_unit_test(rows_and_columns),
         cmocka_unit_test(lanes_warps_and_remainders),
+        cmocka_unit_test(threads_that_repeat_at_any_step),
         cmocka_unit_test(alternatives),
         cmocka_unit_test(a_huge_launch_is_learnt_from_a_sample),
         cmocka_unit_test(an_inexact_explanation_says_how_far_off_it_is),
