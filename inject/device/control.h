@@ -6,6 +6,10 @@
 
 #include "collector/channel.h"
 
+/* After the patch of a generic access the API may call that of another space too, with what the first left in
+ * the registers: its result, 0, as the low half of the userdata. This bit tells a true call. */
+enum { WT_USERDATA_MARK = 1 };
+
 enum { WT_USERDATA_TAG_SHIFT = 48, WT_LAUNCH_SLOTS = 1 << 16, WT_PAGE_GROUPS = 1 << 14 };
 
 typedef struct {

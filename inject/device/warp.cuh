@@ -50,7 +50,7 @@ struct warp {
 
 WT_INLINE bool is_recorded(const void *userdata)
 {
-    return (uint64_t)userdata >> WT_USERDATA_TAG_SHIFT;
+    return (uint64_t)userdata & WT_USERDATA_MARK;
 }
 
 WT_INLINE warp warp_at(const void *userdata, uint64_t pc)
@@ -58,7 +58,7 @@ WT_INLINE warp warp_at(const void *userdata, uint64_t pc)
     uint64_t grid_id;
     asm("mov.u64 %0, %%gridid;" : "=l"(grid_id));
     warp lanes;
-    lanes.control = (wt_control *)wt_low_bits((uint64_t)userdata, WT_USERDATA_TAG_SHIFT);
+    lanes.control = (wt_control *)wt_low_bits((uint64_t)userdata - WT_USERDATA_MARK, WT_USERDATA_TAG_SHIFT);
     __builtin_assume(__isGlobal(lanes.control));
     lanes.key = wt_launch_key((uint64_t)userdata >> WT_USERDATA_TAG_SHIFT, grid_id);
     lanes.pc = pc >> WT_PC_SHIFT;

@@ -205,7 +205,8 @@ const void *wt_announce_launch(CUcontext context, wt_launch_message *launch, uin
     } else {
         launch->event.flags |= WT_LAUNCH_UNRECORDED;
     }
-    if (outlet && *tag) userdata = (uintptr_t)state->control | (uintptr_t)*tag << WT_USERDATA_TAG_SHIFT;
+    if (outlet && *tag)
+        userdata = (uintptr_t)state->control | WT_USERDATA_MARK | (uintptr_t)*tag << WT_USERDATA_TAG_SHIFT;
     wt_stamp_event(&launch->event);
     wt_outlet_announce(outlet, launch, launch->event.data, launch->event.data_bytes);
     pthread_mutex_unlock(&lock);

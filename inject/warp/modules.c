@@ -24,17 +24,11 @@ static const struct {
 };
 
 typedef struct {
-    char *name;
-    bool is_placed; /* a function has no place until a kernel that needs it is loaded */
-} device_function;
-
-typedef struct {
     CUcontext context;
     CUmodule handle;
     uint64_t id;
     bool launches_kernels, is_patched;
     WT_ARRAY(uint64_t) variables;
-    WT_ARRAY(device_function) functions;
     wt_map kernels; /* CUfunction to wt_kernel */
 } module_state;
 
@@ -78,13 +72,23 @@ static bool patch(const module_state *module)
     return !result;
 }
 
+/* The function's address, or 0. */
+static uint64_t send_place(const module_state *module, const char *name)
+{
+    wt_place_message place = {.module = module->id};
+    if (sanitizerGetFunctionPcAndSize(module->handle, name, &place.pc, &place.size_bytes) || !place.pc)
+        return 0;
+    wt_link_send(WT_MESSAGE_PLACE, &place, sizeof place, name, strlen(name));
+    return place.pc;
+}
+
 static void add_symbol(void *context, wt_symbol_kind kind, const char *name)
 {
     module_state *module = context;
     if (kind == WT_SYMBOL_DEVICE_FUNCTION) {
         module->launches_kernels |= strstr(name, "CDP") && strstr(name, "LaunchDevice");
-        device_function function = {.name = strdup(name)};
-        if (function.name && !wt_array_push(&module->functions, function)) free(function.name);
+        /* Now, though it loads the function: from inside a launch on a created stream that never returns. */
+        send_place(module, name);
         return;
     }
     CUdeviceptr address;
@@ -101,6 +105,11 @@ void wt_add_module(const Sanitizer_ResourceModuleData *loaded)
     if (!module) return;
     module->context = loaded->context;
     module->handle = loaded->module;
+    pthread_mutex_lock(&lock);
+    module->id = ++last_id;
+    pthread_mutex_unlock(&lock);
+    wt_link_send(WT_MESSAGE_MODULE, &(wt_module_message){module->id}, sizeof(wt_module_message),
+                 loaded->pCubin, loaded->cubinSize);
     wt_visit_cubin_symbols(loaded->pCubin, loaded->cubinSize, add_symbol, module);
     /* The API shows neither the children nor the memory that their arguments are written to. */
     if (module->launches_kernels)
@@ -108,9 +117,6 @@ void wt_add_module(const Sanitizer_ResourceModuleData *loaded)
     else
         module->is_patched = patch(module);
     pthread_mutex_lock(&lock);
-    module->id = ++last_id;
-    wt_link_send(WT_MESSAGE_MODULE, &(wt_module_message){module->id}, sizeof(wt_module_message),
-                 loaded->pCubin, loaded->cubinSize);
     if (!wt_map_set(&modules, (uintptr_t)loaded->module, (uintptr_t)module)) wt_link_refuse("out of memory");
     pthread_mutex_unlock(&lock);
 }
@@ -125,33 +131,15 @@ void wt_remove_module(const Sanitizer_ResourceModuleData *unloading)
     wt_link_send(WT_MESSAGE_UNLOAD, &(wt_module_message){module->id}, sizeof(wt_module_message), NULL, 0);
     for (size_t i = 0; i < module->variables.count; i++)
         wt_free_buffer(module->variables.items[i], NULL);
-    for (size_t i = 0; i < module->functions.count; i++)
-        free(module->functions.items[i].name);
     for (wt_map_entry *entry = NULL; (entry = wt_map_next(&module->kernels, entry));)
         free((void *)entry->value);
     wt_map_free(&module->kernels);
-    free(module->functions.items);
     free(module->variables.items);
     free(module);
 }
 
-/* The function's address, or 0. */
-static uint64_t send_place(const module_state *module, const char *name)
+static wt_kernel describe_kernel(const module_state *module, const Sanitizer_LaunchData *launch)
 {
-    wt_place_message place = {.module = module->id};
-    if (sanitizerGetFunctionPcAndSize(module->handle, name, &place.pc, &place.size_bytes) || !place.pc)
-        return 0;
-    wt_link_send(WT_MESSAGE_PLACE, &place, sizeof place, name, strlen(name));
-    return place.pc;
-}
-
-static wt_kernel describe_kernel(module_state *module, const Sanitizer_LaunchData *launch)
-{
-    for (size_t i = 0; i < module->functions.count; i++) {
-        device_function *function = &module->functions.items[i];
-        if (!__atomic_load_n(&function->is_placed, __ATOMIC_ACQUIRE) && send_place(module, function->name))
-            __atomic_store_n(&function->is_placed, true, __ATOMIC_RELEASE);
-    }
     int local_bytes = 0;
     cuFuncGetAttribute(&local_bytes, CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES, launch->function);
     uint64_t pc = send_place(module, launch->functionName);
