@@ -14,6 +14,7 @@
 #include "collector/symbols/symbolizer.h"
 
 struct wt_cubin {
+    uint32_t callee_flags;
     atomic_uint references;
     wt_cubin_image image;
     WT_ARRAY(wt_cubin_function) functions; /* by symbol */
@@ -303,9 +304,16 @@ wt_cubin *wt_cubin_open(const void *image, size_t size_bytes, wt_error *error)
     cubin->image.bytes = memcpy(cubin + 1, image, size_bytes);
     for (size_t i = 0; i < WT_COUNT(cubin->image.hash); i++)
         cubin->image.hash[i] = wt_hash_bytes(i, image, size_bytes);
-    if (read_object(cubin, error)) return cubin;
-    wt_cubin_release(cubin);
-    return NULL;
+    if (!read_object(cubin, error)) {
+        wt_cubin_release(cubin);
+        return NULL;
+    }
+    for (size_t i = 0; i < cubin->functions.count; i++) {
+        const wt_cubin_function *entry = &cubin->functions.items[i];
+        if (!entry->is_kernel)
+            cubin->callee_flags |= wt_encoded_tensor_copies(entry->code, entry->function.code_bytes);
+    }
+    return cubin;
 }
 
 wt_cubin *wt_cubin_keep(wt_cubin *cubin)
@@ -364,4 +372,9 @@ bool wt_cubin_is_plain_access(const wt_cubin *cubin, size_t index, uint32_t offs
     const wt_cubin_function *entry = &cubin->functions.items[index];
     return (uint64_t)offset + WT_INSTRUCTION_BYTES <= entry->function.code_bytes &&
            wt_encodes_plain_access(entry->code + offset, cubin->image.architecture);
+}
+
+uint32_t wt_cubin_callee_flags(const wt_cubin *cubin)
+{
+    return cubin->callee_flags;
 }

@@ -44,6 +44,10 @@ const wt_cubin_import *wt_cubin_imports(const wt_cubin *cubin, size_t *count);
 /* The function's index, or -1. */
 long wt_cubin_find(const wt_cubin *cubin, const char *symbol);
 
+/* The wt_instruction_flags that any call to another section stands for: those of the device functions' tensor
+ * copies. A function that holds nothing else gives no event, and so is never in a trace itself. */
+uint32_t wt_cubin_callee_flags(const wt_cubin *cubin);
+
 /* True if the instruction's encoding shows a global or generic load or store that is not strong, and so
  * cannot synchronise; false where in doubt. Quick enough for the drain path. */
 bool wt_cubin_is_plain_access(const wt_cubin *cubin, size_t index, uint32_t offset);

@@ -80,6 +80,7 @@ static bool analyse(wt_listing *listing, const wt_cubin *cubin, const wt_cubin_f
         const wt_parameter *parameter = &entry->function.parameters[i];
         section.parameter_bytes = WT_MAX(section.parameter_bytes, parameter->offset + parameter->size_bytes);
     }
+    section.callee_flags = wt_cubin_callee_flags(cubin);
     section.imports = wt_cubin_imports(cubin, &section.import_count);
     return wt_derive_attributes(listing, &section);
 }

@@ -11,6 +11,7 @@ static const field turing_order_field = {79, 2}, order_field = {77, 4};
 
 enum { FIRST_KNOWN_ARCHITECTURE = 70, AMPERE = 80, FIRST_UNKNOWN_ARCHITECTURE = 130 };
 enum { LD = 0x180, LDG = 0x181, ST = 0x185, STG = 0x186 };
+enum { UTMALDG = 0x1b4, UTMASTG = 0x1b5, UTMAREDG = 0x1b6 };
 enum { MOV = 0x02, IADD3 = 0x10, LOP3 = 0x12, IMAD = 0x24, IADD = 0x35, VIADD = 0x36 };
 enum { TURING_CONSTANT = 0, TURING_WEAK = 1, WEAK = 0, CONSTANT = 4 };
 enum { STACK_POINTER = 1 };
@@ -46,4 +47,15 @@ bool wt_encodes_growing_stack(const uint8_t *code, size_t size_bytes)
         moves += computes && read_field(code + at, destination_field) == STACK_POINTER;
     }
     return moves > 1;
+}
+
+uint32_t wt_encoded_tensor_copies(const uint8_t *code, size_t size_bytes)
+{
+    uint32_t flags = 0;
+    for (size_t at = 0; at + WT_INSTRUCTION_BYTES <= size_bytes; at += WT_INSTRUCTION_BYTES) {
+        unsigned operation = read_field(code + at, operation_field);
+        if (operation == UTMALDG) flags |= WT_READS_UNSEEN | WT_WRITES_SHARED_UNSEEN;
+        if (operation == UTMASTG || operation == UTMAREDG) flags |= WT_READS_UNSEEN | WT_WRITES_GLOBAL_UNSEEN;
+    }
+    return flags;
 }

@@ -14,4 +14,7 @@ bool wt_encodes_plain_access(const uint8_t *code, unsigned architecture);
  * cubin then states less stack than is used. */
 bool wt_encodes_growing_stack(const uint8_t *code, size_t size_bytes);
 
+/* The wt_instruction_flags of a function's tensor copies, together. */
+uint32_t wt_encoded_tensor_copies(const uint8_t *code, size_t size_bytes);
+
 #endif

@@ -65,6 +65,7 @@ static bool flag_call(const wt_sass *sass, uint32_t step)
         sass->instructions[step].flags |= runtime_functions[i].flags;
         return false;
     }
+    sass->instructions[step].flags |= sass->section->callee_flags;
     return true;
 }
 

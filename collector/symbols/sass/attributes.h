@@ -11,6 +11,7 @@ typedef struct {
     uint32_t parameter_base, parameter_bytes;
     const wt_cubin_import *imports;
     size_t import_count;
+    uint32_t callee_flags; /* see wt_cubin_callee_flags */
 } wt_section_facts;
 
 /* Fills the remaining fields of the listing's instructions. False if memory ran out or the function is past

@@ -1,6 +1,7 @@
 add_library(wt_test_sass STATIC expect.c)
 target_link_libraries(wt_test_sass PUBLIC wt_symbols wt_test_support)
 
+wt_add_test(encoding wt_symbols)
 wt_add_test(listing wt_symbols)
 wt_add_test(flags wt_test_sass)
 wt_add_test(ordering wt_test_sass)
