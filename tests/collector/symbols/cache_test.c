@@ -39,10 +39,10 @@ static void assert_folder(const char *expected)
 TEST(the_folder_follows_the_environment)
 {
     setenv("XDG_CACHE_HOME", "/caches", 1);
-    setenv("HOME", "/home/ada", 1);
+    setenv("HOME", "/home/user", 1);
     assert_folder("/caches/warptrace");
     setenv("XDG_CACHE_HOME", "relative", 1);
-    assert_folder("/home/ada/.cache/warptrace");
+    assert_folder("/home/user/.cache/warptrace");
     unsetenv("HOME");
     assert_folder("none");
 }

@@ -94,7 +94,7 @@ TEST(nonsense_gives_attributes_in_range)
         wt_listing listing = {0};
         assert_true(wt_listing_parse(&listing, text, size_bytes));
         assert_int_equal(listing.instructions.count, count);
-        assert_true(wt_derive_attributes(&listing, &(wt_section_facts){true, 0x210, 16, NULL, 0}));
+        assert_true(wt_derive_attributes(&listing, &(wt_section_facts){true, 0x210, 16, NULL, 0, 0}));
         for (unsigned i = 0; i < count; i++) {
             const wt_instruction *instruction = &listing.instructions.items[i];
             assert_true(instruction->type <= WT_TYPE_F64 && instruction->address_arguments <= 3);

@@ -49,8 +49,8 @@ void expect_attributes(bool is_kernel, const char *const *lines)
     wt_listing listing = {0};
     assert_true(wt_listing_parse(&listing, text, strlen(text)));
     assert_int_equal(listing.instructions.count, count);
-    assert_true(wt_derive_attributes(&listing,
-                                     &(wt_section_facts){is_kernel, 0x210, 64, imports, WT_COUNT(imports)}));
+    assert_true(wt_derive_attributes(
+        &listing, &(wt_section_facts){is_kernel, 0x210, 64, imports, WT_COUNT(imports), 0}));
     const wt_instruction *instruction = listing.instructions.items;
     for (const char *const *line = lines; *line; line++)
         if (!is_label(*line)) checked += check_line(*line, instruction++);

@@ -12,15 +12,15 @@ TEST(libraries_are_told_from_the_users_files)
         "/opt/cuda-13.0/include/cccl/cuda/std/__atomic/api/reference.h",
         "/src/third_party/cub/cub/block/block_scan.cuh",
         "/usr/include/c++/12/bits/stl_algobase.h",
-        "/home/ada/venv/lib/python3.12/site-packages/triton/language/standard.py",
+        "/home/user/venv/lib/python3.12/site-packages/triton/language/standard.py",
         "/pytorch/aten/src/ATen/native/cuda/CUDALoops.cuh",
     };
     static const char *const own[] = {
         "scale.cu",
-        "/home/ada/cuda/scale.cu",
+        "/home/user/cuda/scale.cu",
         "/src/app/include/cuda/kernels.cuh",
         "/src/lib/cubes/march.cu",
-        "/tmp/torchinductor_ada/ab/kernel.py",
+        "/tmp/torchinductor_user/ab/kernel.py",
     };
     for (size_t i = 0; i < WT_COUNT(libraries); i++)
         if (!wt_is_library_path(libraries[i])) fail_msg("%s is a library's", libraries[i]);
