@@ -113,9 +113,10 @@ TEST(a_handful_of_scattered_threads_gets_no_made_up_explanation)
     program p = begin();
     trace_launch(p.t, p.kernel, .grid = {8}, .block = {128}, ARGUMENTS(p.buffer));
     wt_site store = overrun(&p, 6, 0);
-    for (unsigned gid = 250; gid <= 1000; gid += 250)
-        trace_event(p.t, store, .block = gid / 128, .warp = gid % 128 / WT_WARP_LANES,
-                    .mask = 1U << gid % WT_WARP_LANES, .address = p.buffer + 128);
+    const unsigned gids[] = {250, 467, 731, 1000};
+    for (const unsigned *gid = gids; gid < gids + WT_COUNT(gids); gid++)
+        trace_event(p.t, store, .block = *gid / 128, .warp = *gid % 128 / WT_WARP_LANES,
+                    .mask = 1U << *gid % WT_WARP_LANES, .address = p.buffer + 128);
     analyze(p.t, KIND(OOB_GLOBAL));
     wt_findings explained = {0};
     assert_true(wt_analyze(analyzed_trace(), &(wt_analysis_options){KIND(OOB_GLOBAL), .explain = true},
