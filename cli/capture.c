@@ -6,13 +6,13 @@
 #include <sys/random.h>
 #include <unistd.h>
 
-#include "base/parse.h"
 #include "base/system.h"
 #include "base/text.h"
 #include "cli/command.h"
 #include "collector/output.h"
 #include "collector/paths.h"
 #include "collector/protocol.h"
+#include "format/names.h"
 
 static const uint64_t DEFAULT_CHANNEL_BYTES = 64 << 20,
                       LEAST_CHANNEL_BYTES = WT_MIN_RING_WORDS * sizeof(uint64_t),
@@ -30,8 +30,8 @@ wt_capture wt_default_capture(void)
 void wt_capture_option(wt_capture *capture, int option)
 {
     static const char *const engines[] = {"warp"};
-    static const char *const values[] = {
-        [WT_VALUES_SUSPECT] = "suspect", [WT_VALUES_ALL] = "all", [WT_VALUES_NONE] = "none"};
+    const char *const values[] = {wt_values_mode_name(WT_VALUES_SUSPECT), wt_values_mode_name(WT_VALUES_ALL),
+                                  wt_values_mode_name(WT_VALUES_NONE)};
     double seconds;
     switch (option) {
     case 'o':
@@ -86,15 +86,13 @@ static void explain_silence(const char *engine, const char *program)
 {
     if (!dlopen("libcuda.so.1", RTLD_LAZY))
         wt_complain("nothing was recorded: this machine has no NVIDIA driver (libcuda.so.1). Record on a "
-                    "machine with "
-                    "a GPU; the trace can be read on any");
+                    "machine with a GPU; the trace can be read on any");
     else if (!dlopen(engine, RTLD_LAZY))
         wt_complain("nothing was recorded: the driver could not load the engine: %s. Run `warptrace doctor`",
                     dlerror());
     else
         wt_complain("nothing was recorded: %s made no CUDA context. If it should have, run `warptrace "
-                    "doctor`, and see "
-                    "that nothing on the way to it clears the environment",
+                    "doctor`, and see that nothing on the way to it clears the environment",
                     program);
 }
 

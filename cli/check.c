@@ -14,12 +14,11 @@ static int report_on(const wt_outcome *outcome, const wt_report_options *options
     size_t count = 0;
     for (size_t i = 0; i < outcome->recordings.count; i++)
         if (outcome->recordings.items[i]->path) paths[count++] = outcome->recordings.items[i]->path;
-    wt_verdict verdict = wt_report_traces(options, paths, count);
+    int verdict = wt_report_traces(options, paths, count);
     free(paths);
-    if (verdict != WT_VERDICT_FINDINGS && wt_recording_failed(outcome)) return WT_VERDICT_UNCHECKED;
+    if (verdict != WT_EXIT_FINDINGS && wt_recording_failed(outcome)) return WT_EXIT_TROUBLE;
     bool has_succeeded = outcome->ending.how == WT_ENDED_EXIT && !outcome->ending.status;
-    if (verdict == WT_VERDICT_CLEAN && !has_succeeded) return WT_VERDICT_PROGRAM_FAILED;
-    return (int)verdict;
+    return verdict == WT_EXIT_OK && !has_succeeded ? WT_EXIT_PROGRAM_FAILED : verdict;
 }
 
 static int run_check(int argc, char **argv)

@@ -188,29 +188,29 @@ static const wt_rule *idle_rule(const wt_rules *rules, const wt_report *report)
     return NULL;
 }
 
-static wt_verdict judge(const wt_report_options *options, const wt_report *report)
+static int judge(const wt_report_options *options, const wt_report *report)
 {
     size_t found = report->counts[WT_ERROR];
     if (options->fail_on == WT_FAIL_ON_WARNING) found += report->counts[WT_WARNING];
-    if (found && options->fail_on != WT_FAIL_ON_NEVER) return WT_VERDICT_FINDINGS;
+    if (found && options->fail_on != WT_FAIL_ON_NEVER) return WT_EXIT_FINDINGS;
     if (report->checked_launches == 0 && !options->allow_empty) {
         wt_complain("no kernel was recorded, so nothing was checked; --allow-empty accepts that");
-        return WT_VERDICT_UNCHECKED;
+        return WT_EXIT_TROUBLE;
     }
     if (!report->complete && !found) {
         wt_complain("the recording is incomplete, so finding no error proves nothing");
-        return WT_VERDICT_UNCHECKED;
+        return WT_EXIT_TROUBLE;
     }
     const wt_rule *idle = options->allow_empty ? NULL : idle_rule(options->rules, report);
     if (idle) {
         wt_complain("%s:%u: no kernel matches `%s`, so rule `%s` checked nothing; --allow-empty accepts that",
                     options->rules_path, idle->line, idle->kernel, idle->name);
-        return WT_VERDICT_UNCHECKED;
+        return WT_EXIT_TROUBLE;
     }
-    return report->failed ? WT_VERDICT_PROGRAM_FAILED : WT_VERDICT_CLEAN;
+    return report->failed ? WT_EXIT_PROGRAM_FAILED : WT_EXIT_OK;
 }
 
-wt_verdict wt_report_traces(const wt_report_options *options, const char *const *paths, size_t path_count)
+int wt_report_traces(const wt_report_options *options, const char *const *paths, size_t path_count)
 {
     wt_error error;
     wt_report report = {0};
@@ -221,7 +221,7 @@ wt_verdict wt_report_traces(const wt_report_options *options, const char *const 
               (wt_report_build(&report, traces, path_count, &options->selection) || wt_fail_memory(&error)) &&
               write_report(options, &report, &error);
     if (!ok) wt_complain_of(&error);
-    wt_verdict verdict = ok ? judge(options, &report) : WT_VERDICT_UNCHECKED;
+    int verdict = ok ? judge(options, &report) : WT_EXIT_TROUBLE;
     wt_report_free(&report);
     for (size_t i = 0; traces && i < path_count; i++) {
         wt_findings_free(&traces[i].findings);
@@ -239,11 +239,11 @@ static int run(int argc, char **argv)
     wt_error error;
     for (int option; (option = wt_next_option(argc, argv, NULL, rows)) != -1;)
         if (!wt_report_option(&options, option, optarg, &error)) wt_refuse_option(&error);
-    wt_verdict verdict = optind == argc ? wt_report_traces(&options, default_paths, 1)
-                                        : wt_report_traces(&options, (const char *const *)argv + optind,
-                                                           (size_t)(argc - optind));
+    int verdict = optind == argc ? wt_report_traces(&options, default_paths, 1)
+                                 : wt_report_traces(&options, (const char *const *)argv + optind,
+                                                    (size_t)(argc - optind));
     wt_report_options_free(&options);
-    return (int)verdict;
+    return verdict;
 }
 
 const wt_command wt_report_command = {

@@ -6,14 +6,6 @@
 
 #include "analyzer/analysis.h"
 
-/* What `report` and `check` exit with. */
-typedef enum {
-    WT_VERDICT_CLEAN = 0,
-    WT_VERDICT_FINDINGS = 1,
-    WT_VERDICT_UNCHECKED = 2, /* warptrace could not do its job */
-    WT_VERDICT_PROGRAM_FAILED = 3,
-} wt_verdict;
-
 typedef enum { WT_FAIL_ON_ERROR, WT_FAIL_ON_WARNING, WT_FAIL_ON_NEVER } wt_fail_on;
 
 /* A zeroed one holds the defaults. Strings are borrowed from the command line. */
@@ -89,9 +81,9 @@ wt_values_mode wt_report_values_needed(const wt_report_options *options);
  * calls it before it runs the program. Changes no file. */
 bool wt_report_preflight(const wt_report_options *options, wt_error *error);
 
-/* Analyses the traces and writes one report on them all; its own troubles go to standard error. There may be
- * no paths, when a program never used CUDA. WT_VERDICT_PROGRAM_FAILED goes by the traces' endings: a caller
- * that saw the program fail turns WT_VERDICT_CLEAN into it too. */
-wt_verdict wt_report_traces(const wt_report_options *options, const char *const *paths, size_t path_count);
+/* Analyses the traces and writes one report on them all; its own troubles go to standard error. Returns the
+ * exit status. There may be no paths, when a program never used CUDA. WT_EXIT_PROGRAM_FAILED goes by the
+ * traces' endings: a caller that saw the program fail turns WT_EXIT_OK into it too. */
+int wt_report_traces(const wt_report_options *options, const char *const *paths, size_t path_count);
 
 #endif
