@@ -6,6 +6,7 @@ add_library(wt_model STATIC
     lifetimes.c
     occurrences.c
     place.c
+    progress.c
     provenance.c
     scan.c
     selection.c

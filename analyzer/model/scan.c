@@ -9,6 +9,7 @@
 
 #include "analyzer/model/classifier.h"
 #include "analyzer/model/place.h"
+#include "analyzer/model/progress.h"
 #include "base/system.h"
 
 enum { MAX_VISITORS = 64, MAX_WORKERS = 256, JOBS_PER_WORKER = 4 };
@@ -43,6 +44,7 @@ typedef struct {
     const wt_launch *open_launch; /* the one that visitors in launch order have begun */
     atomic_bool failed;
     wt_error *error;
+    wt_progress *progress; /* or NULL */
 } scan;
 
 typedef struct {
@@ -105,7 +107,10 @@ static job *claim(scan *shared)
         const wt_launch *launch = &shared->trace->launches[shared->next_launch];
         if (shared->next_strand == 0) {
             shared->next_visitors = who_wants_launch(shared, launch);
-            if (!shared->next_visitors) continue;
+            if (!shared->next_visitors) {
+                wt_progress_pass_launch(shared->progress, shared->trace, launch);
+                continue;
+            }
             begin_launch(shared, launch, shared->next_visitors & ~shared->ordered);
         }
         job *work = &shared->jobs[shared->claimed++ % shared->job_capacity];
@@ -205,8 +210,9 @@ static bool read_strand(worker *self, job *work)
                     .classifier = self->classifier};
     bool has_turn = !(work->visitors & shared->ordered);
     for (size_t i = 0; i < strand->chunk_count && !shared->failed; i++) {
-        visitor_set visitors =
-            who_wants_chunk(shared, work, &shared->trace->contents->chunks[strand->chunks[i]]);
+        const wt_chunk *chunk = &shared->trace->contents->chunks[strand->chunks[i]];
+        if (!wt_progress_advance(shared->progress, chunk->records, &work->error)) return false;
+        visitor_set visitors = who_wants_chunk(shared, work, chunk);
         if (!visitors) continue;
         if (!decode(self, strand->chunks[i], &view, &work->error) ||
             !visit(shared, work, visitors & ~shared->ordered, &view))
@@ -230,6 +236,7 @@ static void *work_until_done(void *argument)
 {
     worker *self = argument;
     scan *shared = self->scan;
+    wt_progress_watch(shared->progress);
     pthread_mutex_lock(&shared->lock);
     for (job *work; (work = claim(shared));) {
         pthread_mutex_unlock(&shared->lock);
@@ -286,12 +293,14 @@ bool wt_scan(const wt_trace *trace, const wt_scan_options *options, const wt_vis
                    .lock = PTHREAD_MUTEX_INITIALIZER,
                    .changed = PTHREAD_COND_INITIALIZER,
                    .launch_end = trace->launch_count,
-                   .error = error};
+                   .error = error,
+                   .progress = wt_progress_watched()};
     if (options && options->selection.has_launches) {
         shared.next_launch = options->selection.first_launch;
         if (options->selection.last_launch < trace->launch_count)
             shared.launch_end = options->selection.last_launch + 1;
     }
+    wt_progress_expect(shared.progress, trace, shared.next_launch, shared.launch_end);
     /* Each state has cache lines of its own, since different threads write neighbouring ones. */
     enum { STATE_ALIGNMENT = 64 };
     for (size_t i = 0; i < visitor_count; i++) {

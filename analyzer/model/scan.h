@@ -47,7 +47,7 @@ typedef struct {
 /* How many workers a scan uses at most. `options` may be NULL, here and below. */
 unsigned wt_scan_workers(const wt_scan_options *options);
 
-/* Fails if a callback does, or if a wanted chunk is damaged. */
+/* Fails if a callback does, if a wanted chunk is damaged, or if it is cancelled; see progress.h. */
 bool wt_scan(const wt_trace *trace, const wt_scan_options *options, const wt_visitor *visitors,
              size_t visitor_count, wt_error *error);
 

@@ -2,6 +2,7 @@
 
 #include <stdatomic.h>
 
+#include "analyzer/model/progress.h"
 #include "base/map.h"
 #include "tests/analyzer/model/opened.h"
 
@@ -136,12 +137,46 @@ TEST(unselected_launches_and_unwanted_chunks_are_passed_over)
     wt_trace_close(trace);
 }
 
+static bool is_even(void *context, const wt_launch *launch)
+{
+    (void)context;
+    return launch->number % 2 == 0;
+}
+
+TEST(progress_counts_every_record_read_or_passed_over_until_it_is_cancelled)
+{
+    wt_trace *trace = many_launches();
+    uint64_t records = 0;
+    for (size_t i = 0; i < trace->contents->chunk_count; i++)
+        records += trace->contents->chunks[i].records;
+    witness seen = {.fail_in = LAUNCHES};
+    wt_visitor visitor = visitor_for(&seen);
+    visitor.wants_launch = is_even;
+    wt_progress progress = {0};
+    wt_progress_watch(&progress);
+    assert_true(wt_scan(trace, &(wt_scan_options){.threads = 3}, &visitor, 1, NULL));
+    assert_int_equal(progress.done, records);
+    assert_int_equal(wt_progress_percent(&progress), 100);
+
+    progress.cancelled = true;
+    wt_error error;
+    assert_false(wt_scan(trace, &(wt_scan_options){.threads = 3}, &visitor, 1, &error));
+    assert_string_equal(error.message, "cancelled");
+    assert_int_equal(progress.total, 2 * records);
+    assert_int_equal(seen.states, 0);
+
+    wt_progress_watch(NULL);
+    assert_true(wt_scan(trace, NULL, &visitor, 1, NULL));
+    wt_trace_close(trace);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(results_and_order_are_the_same_for_any_number_of_threads),
         cmocka_unit_test(the_first_failure_ends_the_scan_and_every_state_is_freed),
         cmocka_unit_test(unselected_launches_and_unwanted_chunks_are_passed_over),
+        cmocka_unit_test(progress_counts_every_record_read_or_passed_over_until_it_is_cancelled),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
