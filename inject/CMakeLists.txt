@@ -1,5 +1,5 @@
 # What needs no CUDA. The collector's tests speak through it.
-add_library(wt_link STATIC asserts.c channel.c elf.c events.c link.c)
+add_library(wt_link STATIC asserts.c attach.c channel.c elf.c events.c link.c)
 target_link_libraries(wt_link PUBLIC wt_base wt_socket ${CMAKE_DL_LIBS})
 
 set(WT_LIBRARY_DIR lib/warptrace)
@@ -17,6 +17,9 @@ if(NOT CUDAToolkit_FOUND OR CUDAToolkit_VERSION VERSION_LESS 13.0)
     message(STATUS "No CUDA toolkit of version 13 or later: this build reads traces, but cannot record")
     return()
 endif()
+add_library(wt_driver STATIC driver.c)
+target_link_libraries(wt_driver PUBLIC wt_link CUDA::cuda_driver)
+
 set(sanitizer_homes ${CUDAToolkit_BIN_DIR}/../compute-sanitizer ${PROJECT_SOURCE_DIR}/.deps/nvidia)
 find_path(WT_SANITIZER_INCLUDE sanitizer_patching.h HINTS ${sanitizer_homes} PATH_SUFFIXES include)
 find_library(WT_SANITIZER_LIBRARY sanitizer-public HINTS ${sanitizer_homes} PATH_SUFFIXES lib)
@@ -53,7 +56,6 @@ set_source_files_properties(warp/modules.c PROPERTIES
 add_library(wt_warp MODULE
     warp/contexts.c
     warp/engine.c
-    warp/errors.c
     warp/graph_copy.c
     warp/graphs.c
     warp/launches.c
@@ -64,7 +66,7 @@ add_library(wt_warp MODULE
     ${patches}
 )
 target_include_directories(wt_warp SYSTEM PRIVATE ${WT_SANITIZER_INCLUDE})
-target_link_libraries(wt_warp PRIVATE wt_link CUDA::cuda_driver ${WT_SANITIZER_LIBRARY})
+target_link_libraries(wt_warp PRIVATE wt_driver ${WT_SANITIZER_LIBRARY})
 target_link_options(wt_warp PRIVATE LINKER:--no-undefined LINKER:-z,nodelete)
 # The engine finds the Sanitizer API beside itself, and never the toolkit's stand-in for the driver.
 set_target_properties(wt_warp PROPERTIES

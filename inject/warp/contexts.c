@@ -44,39 +44,10 @@ uint64_t wt_context_id(CUcontext context)
     return state ? state->id : 0;
 }
 
-static uint64_t attribute(CUdevice device, CUdevice_attribute which)
-{
-    int value = 0;
-    cuDeviceGetAttribute(&value, which, device);
-    return (uint64_t)value;
-}
-
-static void describe_gpu(CUdevice device, wt_host_event *event)
-{
-    int version = 0;
-    size_t memory_bytes = 0;
-    cuDriverGetVersion(&version);
-    cuDeviceTotalMem(&memory_bytes, device);
-    event->gpu.device = (uint64_t)device;
-    event->gpu.major = attribute(device, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR);
-    event->gpu.minor = attribute(device, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR);
-    event->gpu.sm_count = attribute(device, CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT);
-    event->gpu.max_threads_per_sm = attribute(device, CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_MULTIPROCESSOR);
-    event->gpu.max_blocks_per_sm = attribute(device, CU_DEVICE_ATTRIBUTE_MAX_BLOCKS_PER_MULTIPROCESSOR);
-    event->gpu.registers_per_sm = attribute(device, CU_DEVICE_ATTRIBUTE_MAX_REGISTERS_PER_MULTIPROCESSOR);
-    event->gpu.shared_bytes_per_sm =
-        attribute(device, CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_MULTIPROCESSOR);
-    event->gpu.memory_bytes = memory_bytes;
-    event->gpu.driver_version = (uint64_t)version;
-    event->gpu.reaches_system_memory = attribute(device, CU_DEVICE_ATTRIBUTE_PAGEABLE_MEMORY_ACCESS);
-}
-
 void wt_add_context(CUcontext context, CUdevice device)
 {
-    char name[256] = "";
-    cuDeviceGetName(name, sizeof name, device);
-    wt_host_event event = {.kind = WT_HOST_CONTEXT_CREATE, .data = name, .data_bytes = strlen(name)};
-    describe_gpu(device, &event);
+    char name[WT_GPU_NAME_BYTES];
+    wt_host_event event = wt_describe_gpu(device, name);
     context_state *state = calloc(1, sizeof *state);
     pthread_mutex_lock(&lock);
     if (state && wt_map_set(&contexts, (uintptr_t)context, (uintptr_t)state)) {

@@ -1,13 +1,10 @@
 /* Attaches to the driver, and hands each of its callbacks to the file that deals with it. */
 #include "inject/warp/engine.h"
 
-#include <dlfcn.h>
 #include <errno.h>
-#include <stdatomic.h>
-#include <stdlib.h>
 #include <string.h>
 
-#include "inject/asserts.h"
+#include "inject/attach.h"
 #include "inject/warp/contexts.h"
 #include "inject/warp/graphs.h"
 #include "inject/warp/launches.h"
@@ -18,7 +15,6 @@ _Thread_local wt_call wt_current_call;
 
 static _Thread_local bool is_in_callback;
 static _Thread_local unsigned runtime_depth, driver_depth;
-static int exit_status;
 
 wt_host_event wt_call_event(wt_host_kind kind, CUcontext context, Sanitizer_StreamHandle stream)
 {
@@ -45,7 +41,7 @@ static void on_driver_call(Sanitizer_CallbackId id, const Sanitizer_CallbackData
         wt_on_ordering_call(call->context);
         wt_on_graph_call();
     } else if (!runtime_depth) { /* the runtime makes calls that may fail, and the program never knows */
-        wt_on_failed_call(call->functionName, result, call->context);
+        wt_on_failed_call(call->functionName, result, wt_context_id(call->context));
     }
     wt_end_memory_call();
     wt_current_call = (wt_call){0};
@@ -62,7 +58,8 @@ static void on_runtime_call(Sanitizer_CallbackId id, const Sanitizer_CallbackDat
                           id != SANITIZER_CBID_RUNTIME_API_cudaGetErrorName &&
                           id != SANITIZER_CBID_RUNTIME_API_cudaCreateChannelDesc;
     const unsigned *status = call->functionReturnValue;
-    if (returns_status && status && *status) wt_on_failed_call(call->functionName, *status, call->context);
+    if (returns_status && status && *status)
+        wt_on_failed_call(call->functionName, *status, wt_context_id(call->context));
 }
 
 static void on_resource(Sanitizer_CallbackId id, const void *data)
@@ -139,43 +136,17 @@ static void on_callback(void *unused, Sanitizer_CallbackDomain domain, Sanitizer
                         const void *data)
 {
     (void)unused;
-    static atomic_flag has_spoken = ATOMIC_FLAG_INIT;
     if (is_in_callback) return;
     int saved = errno;
     is_in_callback = true;
     if (wt_link_is_open()) {
-        if (!atomic_flag_test_and_set(&has_spoken)) wt_link_send(WT_MESSAGE_ALIVE, NULL, 0, NULL, 0);
+        wt_note_callback();
         dispatch(domain, id, data);
     } else {
         wt_silence_launch(domain, id, data);
     }
     is_in_callback = false;
     errno = saved;
-}
-
-static void keep_exit_status(int status, void *unused)
-{
-    (void)unused;
-    exit_status = status & 0xff;
-}
-
-/* Runs after the program's own exit handlers and destructors, which may still use CUDA. */
-__attribute__((destructor)) static void detach(void)
-{
-    wt_link_close(exit_status);
-}
-
-static bool open_link(void)
-{
-    Dl_info self;
-    char *command = NULL;
-    if (!dladdr((void *)open_link, &self)) return false;
-    const char *slash = strrchr(self.dli_fname, '/');
-    int folder = slash ? (int)(slash + 1 - self.dli_fname) : 0;
-    if (asprintf(&command, "%.*s../../bin/warptrace", folder, self.dli_fname) < 0) return false;
-    bool opened = wt_link_open(command, wt_abandon_channels);
-    free(command);
-    return opened;
 }
 
 static void subscribe(void)
@@ -189,19 +160,7 @@ static void subscribe(void)
                    wt_sanitizer_error(result));
 }
 
-/* The driver calls this in cuInit. */
-__attribute__((visibility("default"))) int InitializeInjection(void);
-
 int InitializeInjection(void)
 {
-    static atomic_flag is_attached = ATOMIC_FLAG_INIT;
-    int saved = errno;
-    if (!atomic_flag_test_and_set(&is_attached) && open_link()) {
-        on_exit(keep_exit_status, NULL);
-        FILE *asserts = wt_open_assert_stream();
-        if (asserts) wt_redirect_stderr_of("/libcuda.so", asserts);
-        subscribe();
-    }
-    errno = saved;
-    return 1;
+    return wt_attach(subscribe, wt_abandon_channels);
 }

@@ -9,7 +9,7 @@
 /* After it, for the types that it declares. */
 #include <generated_cuda_meta.h>
 
-#include "inject/events.h"
+#include "inject/driver.h"
 
 /* The driver call that this thread is in. Callbacks come from inside it, and lack some of what it was given.
  */
@@ -44,8 +44,5 @@ uint64_t wt_stream_id(Sanitizer_StreamHandle stream, uint64_t *context);
 void wt_on_copy(const Sanitizer_MemcpyData *copy, const CUDA_MEMCPY3D *box);
 void wt_on_memset(const Sanitizer_MemsetData *fill);
 void wt_on_stream_write(const Sanitizer_BatchMemopData *write);
-
-/* errors.c */
-void wt_on_failed_call(const char *function, unsigned code, CUcontext context);
 
 #endif

@@ -51,20 +51,6 @@ void wt_copy_arguments(wt_launch_setup *setup, CUfunction function, bool is_kern
     setup->flags |= WT_LAUNCH_NO_ARGUMENTS;
 }
 
-static uint64_t flags_of(const CUlaunchConfig *config)
-{
-    uint64_t flags = 0;
-    for (unsigned i = 0; i < config->numAttrs; i++) {
-        const CUlaunchAttribute *attribute = &config->attrs[i];
-        if (attribute->id == CU_LAUNCH_ATTRIBUTE_COOPERATIVE && attribute->value.cooperative)
-            flags |= WT_LAUNCH_COOPERATIVE;
-        if (attribute->id == CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION &&
-            attribute->value.programmaticStreamSerializationAllowed)
-            flags |= WT_LAUNCH_OVERLAPS;
-    }
-    return flags;
-}
-
 static wt_launch_setup setup_of_current_call(CUfunction function)
 {
     wt_launch_setup setup = {.flags = WT_LAUNCH_NO_ARGUMENTS};
@@ -81,7 +67,7 @@ static wt_launch_setup setup_of_current_call(CUfunction function)
     case WT_DRIVER(cuLaunchKernelEx):
     case WT_DRIVER(cuLaunchKernelEx_ptsz):
 
-        setup.flags = flags_of(extended->config);
+        setup.flags = wt_launch_flags(extended->config);
         setup.dynamic_shared_bytes = extended->config->sharedMemBytes;
         wt_copy_arguments(&setup, function, false, extended->kernelParams, extended->extra);
         break;
