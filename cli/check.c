@@ -55,5 +55,8 @@ const wt_command wt_check_command = {
         "Exits with 0 if all is clean, 1 for findings, 2 if nothing could be checked, and 3 if there are\n"
         "no findings but the program failed.\n\n"
         "Recording:\n" WT_CAPTURE_HELP "\nReporting:\n" WT_REPORT_HELP,
+    .examples = "  warptrace check -- ./program input.dat\n"
+                "  warptrace check --checks 'race-*' --fail-on warning -- ./program\n"
+                "  warptrace check -o 'rank%q{RANK}.wtrace' -- torchrun --nproc-per-node 2 train.py\n",
     .run = run_check,
 };

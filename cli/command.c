@@ -30,6 +30,7 @@ void wt_print_help(const wt_command *command)
 {
     print_usage(stdout, command);
     printf("\n%s", command->help);
+    if (command->examples) printf("\nExamples:\n%s", command->examples);
 }
 
 _Noreturn void wt_exit_with_help(void)

@@ -20,7 +20,10 @@ typedef struct {
     const char *name;
     const char *summary; /* a line for the list of commands; NULL keeps the verb out of it */
     const char *usage;   /* what follows "warptrace NAME"; several forms are separated by \n */
-    const char *help;    /* paragraphs and options, ending in \n */
+    /* Paragraphs and options, ending in \n. The man page and the completion are made from it: an option's
+     * line begins with two spaces, and at least two more stand before its meaning. */
+    const char *help;
+    const char *examples; /* lines that begin with two spaces; NULL only without a summary */
     /* argv[0] is the verb. Returns the exit status. Failed writes to stdout are noticed afterwards. */
     int (*run)(int argc, char **argv);
 } wt_command;

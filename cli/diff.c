@@ -144,8 +144,8 @@ const wt_command wt_diff_command = {
         "  --prefix             the reference covers only the start of the buffer\n"
         "  --rtol X, --atol Y   floats are equal within Y + X * |good or expected value| (default: 0)\n"
         "  --strict             also count differences that the order of atomics may have caused\n"
-        "  --format text|json   the output's format (default: text)\n" WT_NARROWING_HELP "\n"
-        "  warptrace diff good.wtrace bad.wtrace --rtol 1e-5\n"
-        "  warptrace diff --expect arg0=reference.npy --kernel softmax\n",
+        "  --format text|json   the output's format (default: text)\n" WT_NARROWING_HELP,
+    .examples = "  warptrace diff good.wtrace bad.wtrace --rtol 1e-5\n"
+                "  warptrace diff --expect arg0=reference.npy --kernel softmax\n",
     .run = run,
 };

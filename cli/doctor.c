@@ -179,5 +179,6 @@ const wt_command wt_doctor_command = {
     .help = "Checks the driver, the GPUs, warptrace's injector and nvdisasm, and that no other tool is "
             "attached.\n"
             "Exits 0 if this machine can record, and otherwise 2.\n",
+    .examples = "  warptrace doctor\n",
     .run = run_doctor,
 };

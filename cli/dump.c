@@ -70,5 +70,7 @@ const wt_command wt_dump_command = {
             "  --warps              each launch with its warp records\n\n"
             "To narrow them; without a part, these print --warps:\n" WT_NARROWING_HELP
             "  --block N|A-B        only these blocks, by linear number\n",
+    .examples = "  warptrace dump --host\n"
+                "  warptrace dump good.wtrace --launch 2 --block 0\n",
     .run = run_dump,
 };

@@ -137,8 +137,8 @@ const wt_command wt_explain_command = {
         "matching threads from the rest of their launch, and checks it against every thread. Loaded values\n"
         "need a trace recorded with `--values all`. See 'warptrace help query' for predicates.\n\n"
         "  --limit N            explain the first N launches with matches; 0 for all (default: 3)\n"
-        "  --format text|json   the output's format (default: text)\n" WT_QUESTION_HELP "\n"
-        "  warptrace explain 'finding(1)'\n"
-        "  warptrace explain 'store && f32 < 0' --kernel normalize\n",
+        "  --format text|json   the output's format (default: text)\n" WT_QUESTION_HELP,
+    .examples = "  warptrace explain 'finding(1)'\n"
+                "  warptrace explain 'store && f32 < 0' --kernel normalize\n",
     .run = run,
 };

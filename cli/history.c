@@ -115,8 +115,8 @@ const wt_command wt_history_command = {
             "  --size BYTES         follow so many bytes from the address (default: 1)\n"
             "  --writes             leave out reads\n"
             "  --limit N            list the first N events; 0 for all (default: 100)\n"
-            "  --format text|json   the output's format (default: text)\n" WT_NARROWING_HELP "\n"
-            "  warptrace history arg0+128 --writes\n"
-            "  warptrace history --launch 2 --thread 3/17\n",
+            "  --format text|json   the output's format (default: text)\n" WT_NARROWING_HELP,
+    .examples = "  warptrace history arg0+128 --writes\n"
+                "  warptrace history --launch 2 --thread 3/17\n",
     .run = run,
 };

@@ -43,5 +43,7 @@ const wt_command wt_info_command = {
         "TRACE defaults to " WT_DEFAULT_TRACE ".\n\n"
         "  --format text|json   the output's format (default: text)\n"
         "  --all                list every kernel, not only the 20 with the most records\n" WT_NARROWING_HELP,
+    .examples = "  warptrace info\n"
+                "  warptrace info good.wtrace --kernel 'gemm*' --format json\n",
     .run = run_info,
 };

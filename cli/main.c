@@ -67,6 +67,7 @@ const wt_command wt_help_command = {
     .summary = "describe a command",
     .usage = "[COMMAND]",
     .help = "Prints a command's usage and options, or the list of commands.\n",
+    .examples = "  warptrace help query\n",
     .run = run_help,
 };
 

@@ -109,10 +109,10 @@ const wt_command wt_query_command = {
             "           buffer offset oob nan inf file line pc opcode epoch active\n"
             "  value    i8 u8 i16 u16 i32 u32 i64 u64 f16 bf16 f32 f64 isnan() isinf() abs()\n"
             "  events   any(P) all(P) count(P) min(X, P) max(X, P) sum(X, P) first(X, P) last(X, P)\n"
-            "Event names outside an aggregate mean any() of the whole predicate.\n\n"
-            "  warptrace query 'store && oob'\n"
-            "  warptrace query 'gid < arg2 && count(store && global) == 0' --kernel 'scale*'\n"
-            "  warptrace query 'store && nan && !any(load && nan)' --events\n"
-            "  warptrace query 'load || store' --group-by launch,event,space\n",
+            "Event names outside an aggregate mean any() of the whole predicate.\n",
+    .examples = "  warptrace query 'store && oob'\n"
+                "  warptrace query 'gid < arg2 && count(store && global) == 0' --kernel 'scale*'\n"
+                "  warptrace query 'store && nan && !any(load && nan)' --events\n"
+                "  warptrace query 'load || store' --group-by launch,event,space\n",
     .run = run,
 };

@@ -255,5 +255,8 @@ const wt_command wt_report_command = {
         "those of one job's processes, make one report.\n\n" WT_REPORT_HELP "\n"
         "Exit status: 0 clean, 1 findings, 2 nothing or not all could be checked, 3 no findings but the\n"
         "program failed.\n",
+    .examples = "  warptrace report\n"
+                "  warptrace report rank*.wtrace --format json --output findings.json\n"
+                "  warptrace report --kernel 'softmax*' --rules kernels.rules\n",
     .run = run,
 };

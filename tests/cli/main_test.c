@@ -26,6 +26,7 @@ TEST(every_listed_command_has_help_in_three_ways)
         run_result help = run_warptrace("help", verb);
         assert_status(help, 0);
         assert_contains(help.out, format_text("usage: warptrace %s", verb));
+        assert_contains(help.out, format_text("\nExamples:\n  warptrace %s", verb));
         assert_string_equal(run_warptrace(verb, "-h").out, help.out);
         assert_string_equal(run_warptrace(verb, "--help").out, help.out);
     }
