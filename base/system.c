@@ -1,13 +1,27 @@
 #include "base/system.h"
 
 #include <sched.h>
-#include <time.h>
+
+uint64_t wt_timespec_ns(struct timespec time)
+{
+    return (uint64_t)time.tv_sec * WT_SECOND_NS + (uint64_t)time.tv_nsec;
+}
+
+static uint64_t read_clock(clockid_t clock)
+{
+    struct timespec now;
+    clock_gettime(clock, &now);
+    return wt_timespec_ns(now);
+}
 
 uint64_t wt_now_ns(void)
 {
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (uint64_t)now.tv_sec * WT_SECOND_NS + (uint64_t)now.tv_nsec;
+    return read_clock(CLOCK_MONOTONIC);
+}
+
+uint64_t wt_unix_ns(void)
+{
+    return read_clock(CLOCK_REALTIME);
 }
 
 void wt_sleep_ns(uint64_t duration_ns)

@@ -3,12 +3,16 @@
 #define WT_BASE_SYSTEM_H
 
 #include <stdint.h>
+#include <time.h>
 
 #define WT_MILLISECOND_NS UINT64_C(1000000)
 #define WT_SECOND_NS UINT64_C(1000000000)
 
 /* CLOCK_MONOTONIC. */
 uint64_t wt_now_ns(void);
+/* CLOCK_REALTIME. */
+uint64_t wt_unix_ns(void);
+uint64_t wt_timespec_ns(struct timespec time);
 void wt_sleep_ns(uint64_t duration_ns);
 /* The cores that this process may run on; at least 1. */
 unsigned wt_core_count(void);

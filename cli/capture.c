@@ -22,6 +22,7 @@ static const double LONGEST_HANG_SECONDS = 1e9;
 wt_capture wt_default_capture(void)
 {
     wt_capture capture = {.output = WT_DEFAULT_TRACE, .channel_bytes = DEFAULT_CHANNEL_BYTES};
+    capture.start_unix_ns = wt_unix_ns();
     while (!capture.run_id)
         getrandom(&capture.run_id, sizeof capture.run_id, 0);
     return capture;
@@ -42,6 +43,9 @@ void wt_capture_option(wt_capture *capture, int option)
         break;
     case WT_CAPTURE_VALUES:
         capture->values = (wt_values_mode)wt_option_choice(values, WT_COUNT(values));
+        break;
+    case WT_CAPTURE_NO_SOURCES:
+        capture->omits_sources = true;
         break;
     case WT_CAPTURE_HANG_TIMEOUT:
         seconds = wt_option_real();

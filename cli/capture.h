@@ -5,13 +5,20 @@
 #include "cli/options.h"
 #include "collector/supervisor.h"
 
-enum { WT_CAPTURE_ENGINE = 0x600, WT_CAPTURE_VALUES, WT_CAPTURE_HANG_TIMEOUT, WT_CAPTURE_CHANNEL_SIZE };
+enum {
+    WT_CAPTURE_ENGINE = 0x600,
+    WT_CAPTURE_VALUES,
+    WT_CAPTURE_HANG_TIMEOUT,
+    WT_CAPTURE_CHANNEL_SIZE,
+    WT_CAPTURE_NO_SOURCES
+};
 
 #define WT_CAPTURE_LETTERS "+o:"
 
 /* clang-format off */
 #define WT_CAPTURE_OPTIONS                                               \
     {"engine", required_argument, NULL, WT_CAPTURE_ENGINE},              \
+    {"no-sources", no_argument, NULL, WT_CAPTURE_NO_SOURCES},            \
     {"values", required_argument, NULL, WT_CAPTURE_VALUES},              \
     {"hang-timeout", required_argument, NULL, WT_CAPTURE_HANG_TIMEOUT},  \
     {"channel-size", required_argument, NULL, WT_CAPTURE_CHANNEL_SIZE}
@@ -21,6 +28,7 @@ enum { WT_CAPTURE_ENGINE = 0x600, WT_CAPTURE_VALUES, WT_CAPTURE_HANG_TIMEOUT, WT
     "                       the host's name and %q{VAR} a variable of its environment\n"            \
     "  --values WHICH       keep the values of loads and stores: suspect (the default: those\n"     \
     "                       that may be NaN or infinite), all or none\n"                            \
+    "  --no-sources         leave the text of source files out of the trace\n"                      \
     "  --hang-timeout SECONDS  end the program once its kernels have only polled for so long;\n"    \
     "                       0 is never (default: 60 for check, 0 for record)\n"                     \
     "  --channel-size SIZE  pinned memory for records on their way, 4K to 4G (default: 64M)\n"      \

@@ -13,6 +13,9 @@ typedef struct {
     uint64_t channel_bytes;
     uint64_t hang_timeout_ns; /* 0: none */
     uint64_t run_id;
+    uint64_t
+        start_unix_ns; /* of this run; a trace written since then is another's, and is kept. 0: unknown */
+    bool omits_sources;
 } wt_capture;
 
 /* Of one process that attached. The owner ends it with wt_output_release. */

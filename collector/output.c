@@ -9,11 +9,12 @@
 #include <string.h>
 #include <sys/file.h>
 #include <sys/stat.h>
-#include <time.h>
 #include <unistd.h>
 
 #include "base/system.h"
 #include "format/reader.h"
+
+static const mode_t OWNER_ONLY = S_IRUSR | S_IWUSR;
 
 typedef WT_ARRAY(char *) strings;
 
@@ -131,24 +132,36 @@ static char *with_pid(const char *path, pid_t pid)
     return asprintf(&longer, "%.*s.%d%s", (int)(dot - path), path, pid, dot) < 0 ? NULL : longer;
 }
 
-/* Takes the file's lock if it is free. A device, such as /dev/null, is for all to use. */
-static bool is_in_use(int fd, uint64_t run_id)
+/* As by another rank that has a warptrace of its own, and has ended already. */
+static bool was_written_meanwhile(const struct stat *file, const wt_capture *capture)
+{
+    uint64_t written_ns = wt_timespec_ns(file->st_mtim);
+    return capture->start_unix_ns && written_ns > capture->start_unix_ns && written_ns <= wt_unix_ns();
+}
+
+/* Takes the file's lock if it is free, and makes the file private. Another user's trace cannot be made so. A
+ * device, such as /dev/null, is for all to use. */
+static bool is_in_use(int fd, const wt_capture *capture)
 {
     struct stat file;
     if (fstat(fd, &file) != 0 || !S_ISREG(file.st_mode)) return false;
-    return (flock(fd, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) || wt_trace_run_id(fd) == run_id;
+    if (flock(fd, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) return true;
+    uint64_t run_id = wt_trace_run_id(fd);
+    if (file.st_size && !run_id) return false;
+    if (run_id && (run_id == capture->run_id || was_written_meanwhile(&file, capture))) return true;
+    return fchmod(fd, OWNER_ONLY) != 0 && run_id && file.st_uid != geteuid();
 }
 
 /* Returns the file, emptied and locked. The name may be replaced, also on failure. */
-static int claim(char **path, pid_t pid, uint64_t run_id, wt_error *error)
+static int claim(char **path, pid_t pid, const wt_capture *capture, wt_error *error)
 {
     for (;;) {
-        int fd = open(*path, O_RDWR | O_CREAT | O_CLOEXEC, 0666);
+        int fd = open(*path, O_RDWR | O_CREAT | O_CLOEXEC, OWNER_ONLY);
         if (fd < 0) {
             fail_to_write(*path, error);
             return -1;
         }
-        bool is_taken = is_in_use(fd, run_id);
+        bool is_taken = is_in_use(fd, capture);
         if (!is_taken && may_replace(fd, *path, error) &&
             (ftruncate(fd, 0) == 0 || errno == EINVAL /* a device */ || fail_to_write(*path, error)))
             return fd;
@@ -168,14 +181,12 @@ static wt_writer *start_trace(int fd, const char *path, const wt_capture *captur
                               char *const *arguments, wt_error *error)
 {
     char host[HOST_NAME_MAX + 1] = "";
-    struct timespec now;
     gethostname(host, sizeof host);
-    clock_gettime(CLOCK_REALTIME, &now);
     strings live = arguments ? (strings){0} : read_strings(pid, "cmdline");
     wt_process process = {
         .run_id = capture->run_id,
         .pid = (uint64_t)pid,
-        .start_unix_ns = (uint64_t)now.tv_sec * WT_SECOND_NS + (uint64_t)now.tv_nsec,
+        .start_unix_ns = wt_unix_ns(),
         .engine = WT_ENGINE_WARP,
         .values = capture->values,
         .version = WT_VERSION,
@@ -186,6 +197,7 @@ static wt_writer *start_trace(int fd, const char *path, const wt_capture *captur
     while (arguments && arguments[process.argument_count])
         process.argument_count++;
     wt_writer *writer = wt_writer_open(fd, path, &process, error);
+    if (writer && capture->omits_sources) wt_writer_omit_source_text(writer);
     free_strings(&live);
     return writer;
 }
@@ -195,7 +207,7 @@ wt_writer *wt_output_open(const wt_capture *capture, pid_t pid, char *const *arg
 {
     char *name = expand(capture->output, pid, error);
     size_t plain_length = name ? strlen(name) : 0;
-    int fd = name ? claim(&name, pid, capture->run_id, error) : -1;
+    int fd = name ? claim(&name, pid, capture, error) : -1;
     wt_writer *writer = fd < 0 ? NULL : start_trace(fd, name, capture, pid, arguments, error);
     if (!writer) {
         free(name);

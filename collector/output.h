@@ -12,8 +12,9 @@
 bool wt_output_preflight(const char *pattern, wt_error *error);
 
 /* Starts the trace of a process, which has these arguments or, if they are NULL, still lives. It replaces a
- * trace of an earlier run, but no other file; where this run or another recording has the name already, the
- * process's id is put before the extension. On success the recording has its path. */
+ * trace of an earlier run, but no other file; where this run or one that overlaps it has the name already,
+ * the process's id is put before the extension. Only its owner may read the file. On success the recording
+ * has its path. */
 wt_writer *wt_output_open(const wt_capture *capture, pid_t pid, char *const *arguments,
                           wt_recording *recording, wt_error *error);
 

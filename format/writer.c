@@ -18,6 +18,7 @@ enum {
 };
 
 struct wt_writer {
+    bool omits_source_text;
     pthread_mutex_t lock; /* of all below */
     int fd;
     char *path;
@@ -144,9 +145,16 @@ bool wt_writer_add_function(wt_writer *writer, const wt_function *function, wt_e
     return add_record(writer, WT_RECORD_FUNCTION, function, error);
 }
 
+void wt_writer_omit_source_text(wt_writer *writer)
+{
+    writer->omits_source_text = true;
+}
+
 bool wt_writer_add_source(wt_writer *writer, const wt_source *source, wt_error *error)
 {
-    return add_record(writer, WT_RECORD_SOURCE, source, error);
+    const wt_source bare = {
+        .id = source->id, .path = source->path, .is_library = source->is_library, .text = ""};
+    return add_record(writer, WT_RECORD_SOURCE, writer->omits_source_text ? &bare : source, error);
 }
 
 bool wt_writer_add_code(wt_writer *writer, const wt_code *code, wt_error *error)

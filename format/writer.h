@@ -21,6 +21,8 @@ typedef struct wt_encoder wt_encoder;
 /* Takes over `fd`, an empty file, also on failure, and writes the header and `process` at once. `path` is
  * for messages. */
 wt_writer *wt_writer_open(int fd, const char *path, const wt_process *process, wt_error *error);
+/* Sources will have their paths alone. Call it before other threads have the writer. */
+void wt_writer_omit_source_text(wt_writer *writer);
 
 bool wt_writer_add_host_event(wt_writer *writer, const wt_host_event *event, wt_error *error);
 bool wt_writer_add_function(wt_writer *writer, const wt_function *function, wt_error *error);

@@ -1,8 +1,10 @@
 /* Processes, signals, trace names and what can go wrong with them. */
 #include <inttypes.h>
 #include <signal.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/system.h"
 #include "collector/output.h"
 #include "tests/collector/recorded.h"
 
@@ -128,6 +130,56 @@ TEST(another_run_leaves_a_trace_alone_until_it_is_released)
     wt_outcome_free(&other);
 }
 
+TEST(a_trace_that_another_rank_has_finished_since_the_start_is_kept)
+{
+    const char *path = scratch_path("ranks.wtrace");
+    wt_capture later = {.output = path, .start_unix_ns = wt_unix_ns() - WT_SECOND_NS};
+    record_with((wt_capture){.output = path}, PRODUCER, "copy", "1");
+    assert_string_not_equal(record_with(later, PRODUCER, "copy", "2")->recording->path, path);
+    assert_contains(run_warptrace("info", path).out, "40 warp records");
+    later.start_unix_ns = wt_unix_ns();
+    assert_string_equal(record_with(later, PRODUCER, "copy", "2")->recording->path, path);
+}
+
+static mode_t mode_of(const char *path)
+{
+    struct stat file;
+    assert_int_equal(stat(path, &file), 0);
+    return file.st_mode & ALLPERMS;
+}
+
+TEST(a_trace_is_for_its_owner_alone_also_where_it_replaces_an_open_one)
+{
+    mode_t mask = umask(0);
+    wt_capture capture = {.output = scratch_path("private.wtrace")};
+    assert_int_equal(mode_of(record_with(capture, PRODUCER, "copy", "1")->recording->path), 0600);
+    assert_int_equal(chmod(capture.output, 0666), 0);
+    assert_string_equal(record_with(capture, PRODUCER, "copy", "1")->recording->path, capture.output);
+    assert_int_equal(mode_of(capture.output), 0600);
+
+    capture.output = scratch_file("shared notes", "mine", 4);
+    assert_true(record_with(capture, PRODUCER, "copy", "1")->recording->has_failed);
+    assert_int_equal(mode_of(capture.output), 0666);
+    umask(mask);
+}
+
+TEST(sources_can_be_left_out)
+{
+    const wt_source source = {.path = "/src/secret.cu", .text = "int key;", .text_bytes = 8};
+    for (int omits = 0; omits < 2; omits++) {
+        wt_capture capture = {
+            .output = scratch_path("sources.wtrace"), .run_id = 1 + omits, .omits_sources = omits};
+        wt_recording recording = {0};
+        wt_writer *writer = wt_output_open(&capture, getpid(), NULL, &recording, NULL);
+        assert_true(writer && wt_writer_add_source(writer, &source, NULL));
+        assert_true(wt_writer_close(writer, &(wt_ending){WT_ENDED_EXIT, 0}, NULL));
+        const char *dump = run_warptrace("dump", "--sources", recording.path).out;
+        assert_contains(dump, source.path);
+        assert_int_equal(strstr(dump, source.text) == NULL, omits);
+        wt_output_release(&recording);
+    }
+}
+
 TEST(a_process_that_is_not_waited_for_has_an_incomplete_trace)
 {
     const recorded *run = record_with((wt_capture){0}, "sh", "-c", "\"$0\" outlive $PPID & wait", PRODUCER);
@@ -148,6 +200,9 @@ int main(void)
         cmocka_unit_test(another_tool_is_named_as_the_cause),
         cmocka_unit_test(the_drivers_report_of_an_assert_is_recorded),
         cmocka_unit_test(another_run_leaves_a_trace_alone_until_it_is_released),
+        cmocka_unit_test(a_trace_that_another_rank_has_finished_since_the_start_is_kept),
+        cmocka_unit_test(a_trace_is_for_its_owner_alone_also_where_it_replaces_an_open_one),
+        cmocka_unit_test(sources_can_be_left_out),
         cmocka_unit_test(a_process_that_is_not_waited_for_has_an_incomplete_trace),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
