@@ -1,0 +1,1 @@
+"""The comparisons that scripts/bench runs. docs/benchmarks.md states their method."""
