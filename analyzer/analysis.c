@@ -27,7 +27,7 @@ static void relate_surroundings(const wt_trace *trace, wt_finding *finding)
         if (!wt_place_equal(&places[i], &finding->place))
             wt_finding_relate(finding, WT_ROLE_INLINED, &places[i]);
     if (finding->occurrences.count == 0) return;
-    const wt_launch *launch = &trace->launches[finding->occurrences.items[0].launch];
+    const wt_launch *launch = wt_trace_launch(trace, finding->occurrences.items[0].launch);
     count = wt_stack_places(trace, launch->event->stack, places, RELATED_LIMIT);
     for (size_t i = 0; i < count; i++)
         wt_finding_relate(finding, WT_ROLE_LAUNCHED, &places[i]);
@@ -92,6 +92,7 @@ bool wt_finding_is_selected(const wt_finding *finding, const wt_trace *trace, co
 {
     if (wt_selection_is_all(selection)) return true;
     for (size_t i = 0; i < finding->occurrences.count; i++)
-        if (wt_selection_has(selection, &trace->launches[finding->occurrences.items[i].launch])) return true;
+        if (wt_selection_has(selection, wt_trace_launch(trace, finding->occurrences.items[i].launch)))
+            return true;
     return false;
 }

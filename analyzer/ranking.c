@@ -114,7 +114,7 @@ static const struct {
 static size_t position_of(const wt_trace *trace, const wt_finding *finding)
 {
     if (finding->occurrences.count == 0) return finding->position;
-    return trace->launches[finding->occurrences.items[0].launch].position;
+    return wt_trace_launch(trace, finding->occurrences.items[0].launch)->position;
 }
 
 static bool may_cause(const wt_finding *cause, const wt_finding *effect)

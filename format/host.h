@@ -53,6 +53,10 @@ typedef enum {
     WT_ERROR_STICKY = 1 << 7,        /* a kernel failed, and the context is dead */
     WT_GAP_LOST = 1 << 8,            /* events are missing, so the trace is incomplete */
     WT_GAP_HUNG = 1 << 9, /* the recorder ended the program, whose kernels had only polled for too long */
+    /* A trigger left out what the program did here, on purpose. Of that, only what later events need stands
+     * before the gap, such as the allocations that are still live. */
+    WT_GAP_OMITTED = 1 << 16,
+    WT_GAP_STOPPED = 1 << 17, /* a trigger ended the recording here, while the program still ran */
 } wt_host_flag;
 
 typedef enum {
@@ -95,7 +99,7 @@ typedef struct {
             uint64_t reaches_system_memory;
         } gpu; /* of WT_HOST_CONTEXT_CREATE */
         struct {
-            uint64_t number; /* from 0, in the order of these events */
+            uint64_t number; /* from 0, in the order of these events; omitted launches do not count */
             uint64_t function;
             uint64_t grid[3], block[3], cluster[3]; /* a cluster of 0s: none */
             uint64_t dynamic_shared_bytes;
@@ -131,6 +135,7 @@ typedef struct {
         } error;
         struct {
             uint64_t lost_records; /* 0 if unknown */
+            uint64_t omitted_launches;
         } gap;
         struct {
             uint64_t line, block[3], thread[3];

@@ -72,8 +72,8 @@ static residency residency_of(const wt_launch *launch)
 /* Then other kernels may fill what this one leaves. */
 static bool may_share_the_gpu(const wt_trace *trace, const wt_launch *launch)
 {
-    for (uint64_t i = launch->number ? launch->number - 1 : 0;
-         i <= launch->number + 1 && i < trace->launch_count; i++) {
+    for (uint64_t i = launch->index ? launch->index - 1 : 0;
+         i <= launch->index + 1 && i < trace->launch_count; i++) {
         const wt_host_event *other = trace->launches[i].event;
         if (other->context == launch->event->context && other->stream != launch->event->stream) return true;
     }

@@ -56,7 +56,7 @@ static bool wants_launch(void *context, const wt_launch *launch)
 static bool visit(void *context, void *state, const wt_view *view, wt_error *error)
 {
     strand_state *strand = state;
-    size_t operation = ((check_state *)context)->operation_of_launch[view->launch->number];
+    size_t operation = ((check_state *)context)->operation_of_launch[view->launch->index];
     return wt_usages_add_view(&strand->usages, operation, view, &strand->origins) || wt_fail_memory(error);
 }
 

@@ -136,7 +136,7 @@ static bool list_unpartnered(wt_diff *diff, const wt_launch *const *partners)
     bool ok = taken;
     for (size_t i = 0; ok && i < bad->launch_count; i++)
         if (partners[i])
-            taken[partners[i]->number] = true;
+            taken[partners[i]->index] = true;
         else if (wt_selection_has(selection, &bad->launches[i]))
             ok = wt_array_push(&diff->unpartnered[WT_BAD], &bad->launches[i]);
     for (size_t i = 0; ok && i < good->launch_count; i++)

@@ -135,7 +135,7 @@ bool wt_explain(const wt_explain_request *request, wt_finding_explanation *expla
     explainer *e = calloc(1, sizeof *e);
     if (!e) return wt_fail_memory(error);
     e->request = request;
-    e->launch = &request->trace->launches[request->launch];
+    e->launch = wt_trace_launch(request->trace, request->launch);
     e->chosen = wt_threads_count(request->threads);
     e->sample_size = wt_sample_size(request->trace, e->launch);
 

@@ -22,7 +22,8 @@ static bool is_worth_telling(const wt_finding_explanation *explanation, uint64_t
 static bool is_shown(const wt_trace *trace, const wt_finding *finding, const wt_selection *shown)
 {
     for (size_t i = 0; i < finding->occurrences.count; i++)
-        if (wt_selection_has(shown, &trace->launches[finding->occurrences.items[i].launch])) return true;
+        if (wt_selection_has(shown, wt_trace_launch(trace, finding->occurrences.items[i].launch)))
+            return true;
     return false;
 }
 
@@ -35,7 +36,7 @@ bool wt_explain_findings(const wt_trace *trace, wt_findings *findings, const wt_
         wt_finding *finding = findings->list.items[i];
         if (!is_shown(trace, finding, shown) || finding->occurrences.items[0].threads.count == 0) continue;
         const wt_occurrence *first = &finding->occurrences.items[0];
-        uint64_t records = wt_launch_records(trace, &trace->launches[first->launch]);
+        uint64_t records = wt_launch_records(trace, wt_trace_launch(trace, first->launch));
         if (finding->severity == WT_NOTE && records > MOST_RECORDS_FOR_A_NOTE) continue;
         records_read += records;
         explained++;

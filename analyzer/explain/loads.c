@@ -194,7 +194,8 @@ bool wt_find_loads(const wt_explain_request *request, const wt_threads *threads,
     if (sites.count) qsort(sites.items, sites.count, sizeof *sites.items, by_sequence);
     for (size_t i = 0; ok && i < sites.count && loads->count < WT_MAX_LOADS; i++)
         if (is_usable(request, &sites, &sites.items[i]))
-            add_load(loads, name_load(&request->trace->launches[request->launch], &sites, &sites.items[i]));
+            add_load(loads,
+                     name_load(wt_trace_launch(request->trace, request->launch), &sites, &sites.items[i]));
     free_sites(NULL, &sites);
     wt_predicate_free(is_load);
     return ok;

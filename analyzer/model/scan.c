@@ -286,20 +286,10 @@ bool wt_scan(const wt_trace *trace, const wt_scan_options *options, const wt_vis
              size_t visitor_count, wt_error *error)
 {
     if (visitor_count > MAX_VISITORS) return wt_fail(error, "a scan takes at most %d visitors", MAX_VISITORS);
-    scan shared = {trace,
-                   options ? &options->selection : NULL,
-                   visitors,
-                   visitor_count,
-                   .lock = PTHREAD_MUTEX_INITIALIZER,
-                   .changed = PTHREAD_COND_INITIALIZER,
-                   .launch_end = trace->launch_count,
-                   .error = error,
-                   .progress = wt_progress_watched()};
-    if (options && options->selection.has_launches) {
-        shared.next_launch = options->selection.first_launch;
-        if (options->selection.last_launch < trace->launch_count)
-            shared.launch_end = options->selection.last_launch + 1;
-    }
+    scan shared = {trace,          options ? &options->selection : NULL, visitors,
+                   visitor_count,  .lock = PTHREAD_MUTEX_INITIALIZER,    .changed = PTHREAD_COND_INITIALIZER,
+                   .error = error, .progress = wt_progress_watched()};
+    wt_selection_bounds(shared.selection, trace, &shared.next_launch, &shared.launch_end);
     wt_progress_expect(shared.progress, trace, shared.next_launch, shared.launch_end);
     /* Each state has cache lines of its own, since different threads write neighbouring ones. */
     enum { STATE_ALIGNMENT = 64 };

@@ -51,6 +51,15 @@ bool wt_selection_has(const wt_selection *selection, const wt_launch *launch)
     return !selection->kernel || wt_signature_matches(launch->signature, selection->kernel);
 }
 
+void wt_selection_bounds(const wt_selection *selection, const wt_trace *trace, size_t *first, size_t *end)
+{
+    *first = 0;
+    *end = trace->launch_count;
+    if (!selection || !selection->has_launches) return;
+    *first = wt_launch_index_from(trace, selection->first_launch);
+    if (selection->last_launch < UINT64_MAX) *end = wt_launch_index_from(trace, selection->last_launch + 1);
+}
+
 static bool fail_naming_kernels(const wt_selection *selection, const wt_trace *trace, wt_error *error)
 {
     const char *names[KERNELS_LISTED];
@@ -79,7 +88,13 @@ bool wt_selection_check(const wt_selection *selection, const wt_trace *trace, wt
     if (selection->range)
         return wt_fail(error, "%s: it holds no ranges, so --range selects nothing; use --kernel or --launch",
                        trace->path);
-    if (selection->has_launches && selection->first_launch >= trace->launch_count)
+    size_t first, end;
+    wt_selection_bounds(selection, trace, &first, &end);
+    if (first == end && trace->has_omissions)
+        return wt_fail(error, "%s: launch %" PRIu64 " was not kept; the nearest that was is %" PRIu64,
+                       trace->path, selection->first_launch,
+                       trace->launches[WT_MIN(first, trace->launch_count - 1)].number);
+    if (first == end)
         return wt_fail(error, "%s: there is no launch %" PRIu64 "; the last is %zu", trace->path,
                        selection->first_launch, trace->launch_count - 1);
     return fail_naming_kernels(selection, trace, error);

@@ -18,6 +18,8 @@ bool wt_selection_parse_launches(wt_selection *selection, const char *text, wt_e
 bool wt_selection_is_all(const wt_selection *selection);
 /* NULL selects every launch. */
 bool wt_selection_has(const wt_selection *selection, const wt_launch *launch);
+/* The indexes from `first` and below `end` hold all that it selects. */
+void wt_selection_bounds(const wt_selection *selection, const wt_trace *trace, size_t *first, size_t *end);
 /* Fails, saying what the trace does hold, if the selection narrows it to nothing. */
 bool wt_selection_check(const wt_selection *selection, const wt_trace *trace, wt_error *error);
 

@@ -46,7 +46,8 @@ static wt_launch make_launch(const owned_trace *owned, size_t position, const wt
     const wt_host_event *event = &contents->host_events[position];
     const uint64_t *gpu = wt_map_find(gpus, event->context), function = event->launch.function;
     wt_launch launch = {
-        .number = owned->launches.count,
+        .number = owned->launches.count + owned->trace.omitted_launches,
+        .index = owned->launches.count,
         .event = event,
         .position = position,
         .gpu = gpu ? &contents->host_events[*gpu] : NULL,
@@ -69,6 +70,16 @@ static wt_launch make_launch(const owned_trace *owned, size_t position, const wt
     return launch;
 }
 
+static void read_gap(wt_trace *trace, const wt_host_event *gap)
+{
+    if (gap->flags & WT_GAP_LOST) trace->complete = false;
+    if (!(gap->flags & (WT_GAP_OMITTED | WT_GAP_STOPPED))) return;
+    trace->has_omissions = true;
+    /* Whatever a file claims, numbers must rise, and fit the predicates' signed integers. */
+    const uint64_t most_omitted = INT64_MAX / 2;
+    trace->omitted_launches += WT_MIN(gap->gap.omitted_launches, most_omitted - trace->omitted_launches);
+}
+
 static bool read_host_events(owned_trace *owned)
 {
     const wt_contents *contents = owned->trace.contents;
@@ -87,7 +98,7 @@ static bool read_host_events(owned_trace *owned)
             launch->end = event;
             launch->finished = event->flags & WT_LAUNCH_FINISHED;
         }
-        if (event->kind == WT_HOST_GAP && event->flags & WT_GAP_LOST) owned->trace.complete = false;
+        if (event->kind == WT_HOST_GAP) read_gap(&owned->trace, event);
     }
     wt_map_free(&gpus);
     owned->trace.launches = owned->launches.items;
@@ -171,6 +182,20 @@ void wt_trace_close(wt_trace *trace)
     free(owned->path);
     wt_reader_close(trace->reader);
     free(owned);
+}
+
+size_t wt_launch_index_from(const wt_trace *trace, uint64_t number)
+{
+    size_t high = WT_MIN(number, trace->launch_count);
+    size_t low = WT_MIN(number - WT_MIN(number, trace->omitted_launches), high);
+    while (low < high) {
+        size_t middle = low + (high - low) / 2;
+        if (trace->launches[middle].number < number)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
 }
 
 const uint8_t *wt_launch_bytes(const wt_launch *launch, uint64_t offset, uint64_t size_bytes)

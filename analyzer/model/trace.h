@@ -42,7 +42,8 @@ typedef struct {
 } wt_strand;
 
 typedef struct {
-    uint64_t number;
+    uint64_t number; /* in the whole run: what users see and type, and what findings and scans take */
+    size_t index;    /* in the trace: what host events and chunks call its number */
     const wt_host_event *event; /* its stream, context, stack, flags, cluster shape, graph replay and node */
     size_t position;            /* of `event` among the host events */
     const wt_host_event *end;   /* its WT_HOST_LAUNCH_END, or NULL */
@@ -65,17 +66,28 @@ typedef struct {
     const char *path;
     wt_reader *reader;
     const wt_contents *contents;
-    const wt_launch *launches; /* by number */
+    const wt_launch *launches; /* by index; a trigger may have left out numbers between them */
     size_t launch_count;
     const wt_signature *signatures; /* by function */
     const wt_buffers *buffers;
     /* Closed by the collector, not damaged, and without WT_GAP_LOST. A launch that a fault or a kill cut
      * short leaves a trace complete. */
     bool complete;
+    bool has_omissions; /* it has a WT_GAP_OMITTED or a WT_GAP_STOPPED, which leave it complete */
+    uint64_t omitted_launches;
 } wt_trace;
 
 wt_trace *wt_trace_open(const char *path, wt_error *error);
 void wt_trace_close(wt_trace *trace);
+
+/* The index of the first launch with this number or a higher one; `launch_count` if there is none. */
+size_t wt_launch_index_from(const wt_trace *trace, uint64_t number);
+
+/* The trace must hold a launch with this number. */
+static inline const wt_launch *wt_trace_launch(const wt_trace *trace, uint64_t number)
+{
+    return &trace->launches[wt_launch_index_from(trace, number)];
+}
 
 /* Those bytes of the launch's arguments, or NULL if they were not recorded. */
 const uint8_t *wt_launch_bytes(const wt_launch *launch, uint64_t offset, uint64_t size_bytes);

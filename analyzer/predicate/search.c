@@ -25,7 +25,7 @@ typedef struct {
     wt_opcodes opcodes;
     atomic_size_t state_bytes;
     launch_search *launches; /* the group */
-    uint64_t first_launch;
+    size_t first_launch;     /* an index */
     size_t launch_count;
     unsigned passes_left; /* with this one; each launch starts so late that all end together */
 } searcher;
@@ -39,7 +39,7 @@ typedef struct {
 
 static launch_search *search_of(const searcher *s, const wt_launch *launch)
 {
-    return &s->launches[launch->number - s->first_launch];
+    return &s->launches[launch->index - s->first_launch];
 }
 
 static wt_block *as_block(uint64_t value)
@@ -198,8 +198,11 @@ static bool search_group(searcher *s, uint64_t end, wt_error *error)
         .end_launch = end_launch,
         .free_strand = free_strand,
     };
+    const wt_launch *group = &s->search->trace->launches[s->first_launch];
     wt_scan_options options = {
-        .selection = {.has_launches = true, s->first_launch, s->first_launch + s->launch_count - 1},
+        .selection = {.has_launches = true,
+                      .first_launch = group->number,
+                      .last_launch = group[s->launch_count - 1].number},
         .threads = s->search->scan.threads,
     };
     for (; ok && s->passes_left > 0; s->passes_left--)
@@ -220,11 +223,8 @@ bool wt_search_run(const wt_search *search, const wt_consumer *consumer, wt_erro
     if (!wt_search_check(search, error)) return false;
     const wt_selection *selection = &search->scan.selection;
     searcher s = {.search = search, .consumer = consumer, .opcodes = WT_NO_OPCODES};
-    uint64_t end = search->trace->launch_count;
-    if (selection->has_launches) {
-        s.first_launch = selection->first_launch;
-        if (selection->last_launch < end) end = selection->last_launch + 1;
-    }
+    size_t end;
+    wt_selection_bounds(selection, search->trace, &s.first_launch, &end);
     s.launches = malloc(GROUP_LAUNCHES * sizeof *s.launches);
     bool ok = s.launches || wt_fail_memory(error);
     while (ok && s.first_launch < end)

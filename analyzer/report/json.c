@@ -13,7 +13,7 @@ static json_t *launch_fields(const wt_trace *trace, const wt_finding *finding)
         return json_pack("{ss sn si si sn}", "kernel", "", "launch", "launch_count", 0, "thread_count", 0,
                          "first_thread");
     const wt_occurrence *first = &finding->occurrences.items[0];
-    const wt_launch *launch = &trace->launches[first->launch];
+    const wt_launch *launch = wt_trace_launch(trace, first->launch);
     json_t *first_thread =
         first->threads.count ? wt_json_thread(launch, wt_threads_first(&first->threads)) : json_null();
     const char *kernel = launch->signature->name;

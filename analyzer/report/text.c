@@ -35,7 +35,8 @@ static bool is_past(const printer *self, size_t count, size_t limit)
 static const wt_launch *first_launch(const wt_entry *entry)
 {
     const wt_finding *finding = entry->finding;
-    return finding->occurrences.count ? &entry->trace->launches[finding->occurrences.items[0].launch] : NULL;
+    return finding->occurrences.count ? wt_trace_launch(entry->trace, finding->occurrences.items[0].launch)
+                                      : NULL;
 }
 
 static void print_claim(printer *self, const wt_finding *finding, const char *color)

@@ -74,7 +74,7 @@ static void describe(const checker *c, wt_finding *finding)
     const wt_occurrence *first = &finding->occurrences.items[0];
     const char *statement = c->rule->text + strspn(c->rule->text, " \t");
     wt_label subject =
-        wt_threads_do(&c->trace->launches[first->launch], wt_threads_count(&first->threads), "break");
+        wt_threads_do(wt_trace_launch(c->trace, first->launch), wt_threads_count(&first->threads), "break");
     wt_finding_say(finding, "%s rule `%s`", subject.text, c->rule->name);
     wt_finding_detail(finding, "rule", "%s    (%s)", statement, wt_rule_label(c->rules, c->rule).text);
     if (finding->severity == WT_WARNING)

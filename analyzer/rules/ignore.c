@@ -47,7 +47,7 @@ static bool excuses(const void *finding, const wt_match *match)
 static bool ignore_occurrence(ignorer *g, size_t index, wt_error *error)
 {
     const wt_occurrence *occurrence = &g->finding->occurrences.items[index];
-    const wt_launch *launch = &g->search->trace->launches[occurrence->launch];
+    const wt_launch *launch = wt_trace_launch(g->search->trace, occurrence->launch);
     if (!wt_selection_has(&g->search->scan.selection, launch)) return true;
     if (!g->search->predicate || wt_predicate_is_about_places(g->search->predicate)) {
         bool holds;
