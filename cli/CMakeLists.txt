@@ -35,6 +35,5 @@ install(TARGETS warptrace RUNTIME DESTINATION bin)
 # A toolkit without nvdisasm gets it from scripts/setup. The command looks for it beside the injector.
 set(fetched_nvdisasm ${PROJECT_SOURCE_DIR}/.deps/nvidia/bin/nvdisasm)
 if(EXISTS ${fetched_nvdisasm})
-    file(COPY ${fetched_nvdisasm} DESTINATION ${PROJECT_BINARY_DIR}/lib/warptrace)
-    install(PROGRAMS ${fetched_nvdisasm} DESTINATION lib/warptrace)
+    wt_use_nvidia_file(${fetched_nvdisasm} nvdisasm)
 endif()

@@ -26,8 +26,9 @@ enum {
 #define WT_CAPTURE_HELP                                                                             \
     "  -o TRACE             the trace's name (default: run.wtrace); %p is the process's id, %h\n"   \
     "                       the host's name and %q{VAR} a variable of its environment\n"            \
-    "  --values WHICH       keep the values of loads and stores: suspect (the default: those\n"     \
-    "                       that may be NaN or infinite), all or none\n"                            \
+    "  --values suspect|all|none\n"                                                                 \
+    "                       which values of loads and stores to keep (default: suspect, those\n"    \
+    "                       that may be NaN or infinite)\n"                                         \
     "  --no-sources         leave the text of source files out of the trace\n"                      \
     "  --hang-timeout SECONDS  end the program once its kernels have only polled for so long;\n"    \
     "                       0 is never (default: 60 for check, 0 for record)\n"                     \

@@ -123,7 +123,9 @@ static bool check_injector(const char *engine, bool has_driver)
     if (!has_driver) return tell(LIMITED, "injector", NULL, "%s; not tried without a driver", engine);
     void *library = dlopen(engine, RTLD_NOW);
     if (!library || !dlsym(library, "InitializeInjection"))
-        return tell(BAD, "injector", "Copy the whole of lib/warptrace/, or build warptrace on this machine.",
+        return tell(BAD, "injector",
+                    "Install the CUDA 13 toolkit in /usr/local/cuda, or link its "
+                    "compute-sanitizer/libsanitizer-public.so into lib/warptrace/.",
                     "%s", dlerror());
     return tell(GOOD, "injector", NULL, "%s", engine);
 }
@@ -142,7 +144,7 @@ static bool check_nvdisasm(void)
     bool found =
         path ? tell(GOOD, "nvdisasm", NULL, "%s", path)
              : tell(LIMITED, "nvdisasm",
-                    "Run scripts/setup and build again, or put a full CUDA toolkit's nvdisasm on PATH.",
+                    "Put a full CUDA toolkit's nvdisasm on PATH, or run scripts/setup and build again.",
                     "not found: traces will lack source lines and SASS, and some checks cannot run");
     free(path);
     return found;

@@ -2,7 +2,6 @@
 add_library(wt_link STATIC asserts.c attach.c channel.c elf.c events.c link.c)
 target_link_libraries(wt_link PUBLIC wt_base wt_socket ${CMAKE_DL_LIBS})
 
-set(WT_LIBRARY_DIR lib/warptrace)
 add_library(wt_preload SHARED preload.c)
 target_link_libraries(wt_preload PRIVATE ${CMAKE_DL_LIBS})
 set_target_properties(wt_preload PROPERTIES
@@ -68,10 +67,8 @@ add_library(wt_warp MODULE
 target_include_directories(wt_warp SYSTEM PRIVATE ${WT_SANITIZER_INCLUDE})
 target_link_libraries(wt_warp PRIVATE wt_driver ${WT_SANITIZER_LIBRARY})
 target_link_options(wt_warp PRIVATE LINKER:--no-undefined LINKER:-z,nodelete)
-# The engine finds the Sanitizer API beside itself, and never the toolkit's stand-in for the driver.
 set_target_properties(wt_warp PROPERTIES
     OUTPUT_NAME warptrace-warp LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${WT_LIBRARY_DIR}
-    BUILD_WITH_INSTALL_RPATH ON INSTALL_RPATH "$ORIGIN")
-configure_file(${WT_SANITIZER_LIBRARY} ${PROJECT_BINARY_DIR}/${WT_LIBRARY_DIR}/libsanitizer-public.so COPYONLY)
+    BUILD_WITH_INSTALL_RPATH ON INSTALL_RPATH "${WT_ENGINE_RPATH}")
+wt_use_nvidia_file(${WT_SANITIZER_LIBRARY} libsanitizer-public.so)
 install(TARGETS wt_warp LIBRARY DESTINATION ${WT_LIBRARY_DIR})
-install(FILES ${PROJECT_BINARY_DIR}/${WT_LIBRARY_DIR}/libsanitizer-public.so DESTINATION ${WT_LIBRARY_DIR})

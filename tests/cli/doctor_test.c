@@ -51,7 +51,7 @@ TEST(another_tool_is_named_and_not_loaded)
 TEST(the_injector_must_be_there_and_load)
 {
     scratch_file(ENGINE, "", 0);
-    assert_doctor("13000 0 90", NULL, 2, "Copy the whole of lib/warptrace/");
+    assert_doctor("13000 0 90", NULL, 2, "Install the CUDA 13 toolkit in /usr/local/cuda");
     assert_status(run_program("rm", scratch_path(ENGINE)), 0);
     assert_doctor("13000 0 90", NULL, 2, "no " ENGINE " beside this command");
 }
