@@ -5,6 +5,8 @@ option(WARPTRACE_STATIC "Link every library but glibc statically, for hosts with
 option(WARPTRACE_WERROR "Treat compiler warnings as errors" OFF)
 option(WARPTRACE_INJECT "Build the preloaded library where a CUDA toolkit is found" ON)
 option(WARPTRACE_PACKAGE_NVIDIA "Put NVIDIA's files in the packages, which may then not be passed on" OFF)
+option(WARPTRACE_FUZZ "Build the fuzz targets with clang's libFuzzer; scripts/fuzz sets this" OFF)
+set(WARPTRACE_SANITIZE "" CACHE STRING "The sanitizers to build with, such as address,undefined or thread")
 
 if(NOT CMAKE_BUILD_TYPE)
     set(CMAKE_BUILD_TYPE RelWithDebInfo CACHE STRING "" FORCE)
@@ -25,6 +27,14 @@ if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
 endif()
 # Drops the many unused parts of a static libbfd.
 add_link_options($<$<BOOL:${WARPTRACE_STATIC}>:LINKER:--gc-sections>)
+if(WARPTRACE_FUZZ)
+    set(WARPTRACE_SANITIZE address,undefined,fuzzer-no-link)
+endif()
+if(WARPTRACE_SANITIZE)
+    # Lines alone, and less optimisation, halve the time to build.
+    add_compile_options(-fsanitize=${WARPTRACE_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer -O1 -g1)
+    add_link_options(-fsanitize=${WARPTRACE_SANITIZE})
+endif()
 include_directories(${PROJECT_SOURCE_DIR})
 
 include(CTest)

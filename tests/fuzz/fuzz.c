@@ -1,0 +1,31 @@
+#include "tests/fuzz/fuzz.h"
+
+#include <sys/mman.h>
+#include <unistd.h>
+
+_Noreturn void fuzz_fail(const char *condition, const char *file, int line)
+{
+    fprintf(stderr, "%s:%d: not true: %s\n", file, line, condition);
+    abort();
+}
+
+const char *fuzz_file(const void *data, size_t size_bytes)
+{
+    static char path[32];
+    static int fd = -1;
+    if (fd < 0) {
+        fd = memfd_create("input", MFD_CLOEXEC);
+        snprintf(path, sizeof path, "/proc/self/fd/%d", fd);
+    }
+    fuzz_require(ftruncate(fd, (off_t)size_bytes) == 0);
+    fuzz_require(pwrite(fd, data, size_bytes, 0) == (ssize_t)size_bytes);
+    return path;
+}
+
+FILE *fuzz_sink(void)
+{
+    static FILE *sink;
+    if (!sink) sink = fopen("/dev/null", "we");
+    fuzz_require(sink);
+    return sink;
+}
