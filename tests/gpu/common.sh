@@ -19,6 +19,9 @@ expect() {
 # count NAME PREDICATE [OPTIONS]: the matching threads in NAME's trace.
 count() { "$warptrace" query "$scratch/$1.wtrace" "${@:2}" --count; }
 
+# finding_kinds TRACE...: the kinds of the errors and warnings.
+finding_kinds() { "$warptrace" report "$@" | sed -nE 's/^(error|warning)\[([a-z-]+)\].*/\2/p' | xargs; }
+
 # Waits for the checks in the background, and fails if any did.
 finish() {
     wait

@@ -1,0 +1,37 @@
+"""Both tests pass without warptrace. With it, test_faulty is named in a finding:
+
+warptrace check --junit warptrace.xml -- python3 -m pytest
+"""
+
+import torch
+import triton
+import triton.language as tl
+
+BLOCK = 1024
+
+
+@triton.jit
+def apply_gain(samples, gain, count, BLOCK: tl.constexpr):
+    at = tl.program_id(0) * BLOCK + tl.arange(0, BLOCK)
+    tl.store(samples + at, tl.load(samples + at, mask=at < count) * gain)  # FAULT
+
+
+@triton.jit
+def apply_gain_masked(samples, gain, count, BLOCK: tl.constexpr):
+    at = tl.program_id(0) * BLOCK + tl.arange(0, BLOCK)
+    tl.store(samples + at, tl.load(samples + at, mask=at < count) * gain, mask=at < count)
+
+
+def amplifies(kernel):
+    clip = torch.linspace(-1, 1, 49_300)
+    samples = clip.cuda()
+    kernel[(triton.cdiv(len(clip), BLOCK),)](samples, 1.5, len(clip), BLOCK)
+    return torch.equal(samples.cpu(), clip * 1.5)
+
+
+def test_faulty():
+    assert amplifies(apply_gain)
+
+
+def test_fixed():
+    assert amplifies(apply_gain_masked)
