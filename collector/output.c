@@ -11,6 +11,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/parse.h"
 #include "base/system.h"
 #include "format/reader.h"
 
@@ -41,16 +42,36 @@ static strings read_strings(pid_t pid, const char *name)
     return list;
 }
 
+static const char *find_variable(const strings *environment, const char *name, size_t length)
+{
+    for (size_t i = 0; i < environment->count; i++)
+        if (strncmp(environment->items[i], name, length) == 0 && environment->items[i][length] == '=')
+            return environment->items[i] + length + 1;
+    return NULL;
+}
+
 static bool put_variable(FILE *out, pid_t pid, const char *name, size_t length)
 {
     strings environment = read_strings(pid, "environ");
-    const char *value = NULL;
-    for (size_t i = 0; !value && i < environment.count; i++)
-        if (strncmp(environment.items[i], name, length) == 0 && environment.items[i][length] == '=')
-            value = environment.items[i] + length + 1;
+    const char *value = find_variable(&environment, name, length);
     bool is_set = value && fputs(value, out) >= 0;
     free_strings(&environment);
     return is_set;
+}
+
+static void read_rank(pid_t pid, wt_process *process)
+{
+    /* The innermost launcher first: srun may start mpirun, and either may start torchrun. */
+    static const char *const names[] = {"RANK", "OMPI_COMM_WORLD_RANK", "PMI_RANK", "PMIX_RANK",
+                                        "SLURM_PROCID"};
+    strings environment = read_strings(pid, "environ");
+    for (size_t i = 0; !process->has_rank && i < WT_COUNT(names); i++) {
+        const char *value = find_variable(&environment, names[i], strlen(names[i]));
+        uint64_t rank;
+        process->has_rank = value && wt_parse_number(value, 0, UINT32_MAX, &rank, NULL);
+        if (process->has_rank) process->rank = (uint32_t)rank;
+    }
+    free_strings(&environment);
 }
 
 /* With a pid of 0, variables expand to nothing. */
@@ -69,7 +90,7 @@ static bool write_expansion(FILE *out, const char *pattern, pid_t pid, wt_error 
             const char *name = at + 2;
             at = strchr(at, '}');
             if (pid && !put_variable(out, pid, name, (size_t)(at - name)))
-                return wt_fail(error, "cannot name the trace %s: %.*s is not set for process %d", pattern,
+                return wt_fail(error, "cannot name the file %s: %.*s is not set for process %d", pattern,
                                (int)(at - name), name, pid);
         } else {
             return wt_fail(error, "%s: after %% must come p, h, q{NAME} or %%", pattern);
@@ -78,7 +99,7 @@ static bool write_expansion(FILE *out, const char *pattern, pid_t pid, wt_error 
     return true;
 }
 
-static char *expand(const char *pattern, pid_t pid, wt_error *error)
+char *wt_output_expand(const char *pattern, pid_t pid, wt_error *error)
 {
     char *path = NULL;
     size_t size = 0;
@@ -109,7 +130,7 @@ static bool may_replace(int fd, const char *path, wt_error *error)
 bool wt_output_preflight(const char *pattern, wt_error *error)
 {
     if (!*pattern) return wt_fail(error, "the trace's name is empty");
-    char *path = expand(pattern, 0, error);
+    char *path = wt_output_expand(pattern, 0, error);
     if (!path) return false;
     const char *percent = strchr(pattern, '%');
     int fd = percent ? -1 : open(path, O_RDWR | O_CLOEXEC);
@@ -196,6 +217,7 @@ static wt_writer *start_trace(int fd, const char *path, const wt_capture *captur
     };
     while (arguments && arguments[process.argument_count])
         process.argument_count++;
+    read_rank(pid, &process);
     wt_writer *writer = wt_writer_open(fd, path, &process, error);
     if (writer && capture->omits_sources) wt_writer_omit_source_text(writer);
     free_strings(&live);
@@ -205,7 +227,7 @@ static wt_writer *start_trace(int fd, const char *path, const wt_capture *captur
 wt_writer *wt_output_open(const wt_capture *capture, pid_t pid, char *const *arguments,
                           wt_recording *recording, wt_error *error)
 {
-    char *name = expand(capture->output, pid, error);
+    char *name = wt_output_expand(capture->output, pid, error);
     size_t plain_length = name ? strlen(name) : 0;
     int fd = name ? claim(&name, pid, capture, error) : -1;
     wt_writer *writer = fd < 0 ? NULL : start_trace(fd, name, capture, pid, arguments, error);

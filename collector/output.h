@@ -8,6 +8,9 @@
 #include "collector/capture.h"
 #include "format/writer.h"
 
+/* The name that the pattern gives for a living process; the caller frees it. NULL on failure. */
+char *wt_output_expand(const char *pattern, pid_t pid, wt_error *error);
+
 /* Fails for what can be seen to be wrong before the program runs. Changes no file. */
 bool wt_output_preflight(const char *pattern, wt_error *error);
 

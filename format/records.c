@@ -50,6 +50,8 @@ static const field process_fields[] = {
     STRING(wt_process, version),
     STRING(wt_process, host_name),
     LIST(wt_process, arguments, argument_count, argument_fields),
+    CHOICE(wt_process, has_rank, true),
+    NUMBER(wt_process, rank),
     {0},
 };
 

@@ -18,6 +18,8 @@ typedef struct {
     const char *version, *host_name;
     const char *const *arguments;
     size_t argument_count;
+    bool has_rank; /* a launcher such as torchrun or mpirun gave the process one */
+    uint32_t rank;
 } wt_process;
 
 typedef enum { WT_ENDED_UNKNOWN = 0, WT_ENDED_EXIT = 1, WT_ENDED_SIGNAL = 2 } wt_ended;

@@ -41,6 +41,23 @@ TEST(a_name_expands_in_the_recorded_process)
     assert_contains(run->recording->error.message, "RANK is not set");
 }
 
+TEST(the_rank_is_that_of_the_innermost_launcher)
+{
+    static const char *const settings[][2] = {
+        {"RANK=3", "SLURM_PROCID=1"},     {"OMPI_COMM_WORLD_RANK=3", "SLURM_PROCID=0"},
+        {"PMI_RANK=3", "LOCAL_RANK=1"},   {"PMIX_RANK=3", "RANK="},
+        {"SLURM_PROCID=3", "RANK=major"},
+    };
+    for (size_t i = 0; i < WT_COUNT(settings); i++) {
+        const recorded *run =
+            record_with((wt_capture){0}, "env", settings[i][0], settings[i][1], PRODUCER, "copy", "1");
+        assert_true(run->contents->process.has_rank);
+        assert_int_equal(run->contents->process.rank, 3);
+    }
+    const recorded *alone = record_with((wt_capture){0}, "env", "-u", "SLURM_PROCID", PRODUCER, "copy", "1");
+    assert_false(alone->contents->process.has_rank);
+}
+
 TEST(a_bad_name_is_refused_before_the_program_runs)
 {
     const char *notes = scratch_file("notes", "mine", 4);
@@ -192,6 +209,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_process_gets_a_trace_and_the_first_the_plain_name),
         cmocka_unit_test(a_name_expands_in_the_recorded_process),
+        cmocka_unit_test(the_rank_is_that_of_the_innermost_launcher),
         cmocka_unit_test(a_bad_name_is_refused_before_the_program_runs),
         cmocka_unit_test(a_run_without_cuda_replaces_an_earlier_trace_with_an_empty_one),
         cmocka_unit_test(a_missing_program_leaves_an_earlier_trace_alone),

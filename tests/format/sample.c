@@ -6,9 +6,17 @@
 #include "tests/support/test.h"
 
 static const char *const arguments[] = {"./scale", "", "größe 2"};
-static const wt_process process = {SAMPLE_RUN_ID,  31337,         UINT64_C(1700000000123456789),
-                                   WT_ENGINE_WARP, WT_VALUES_ALL, "0.1.0",
-                                   "gpu-host",     arguments,     WT_COUNT(arguments)};
+static const wt_process process = {
+    .run_id = SAMPLE_RUN_ID,
+    .pid = 31337,
+    .start_unix_ns = UINT64_C(1700000000123456789),
+    .engine = WT_ENGINE_WARP,
+    .values = WT_VALUES_ALL,
+    .version = "0.1.0",
+    .host_name = "gpu-host",
+    .arguments = arguments,
+    .argument_count = WT_COUNT(arguments),
+};
 static const wt_ending ending = {WT_ENDED_SIGNAL, 9};
 
 static const wt_parameter parameters[] = {{0, 8}, {8, 4}};

@@ -38,6 +38,8 @@ trace_builder *trace_begin_spec(trace_spec spec)
         .host_name = "testhost",
         .arguments = &spec.program,
         .argument_count = 1,
+        .has_rank = spec.has_rank,
+        .rank = spec.rank,
     };
     int fd = open(t->path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
     t->writer = wt_writer_open(fd, t->path, &process, &t->error);

@@ -39,8 +39,10 @@ typedef struct {
     wt_values_mode values;
     wt_engine engine;
     const char *program; /* default: "./program" */
-    wt_ending ending;    /* default: exit 0 */
-    bool cut_off;        /* no ending and no index */
+    bool has_rank;
+    uint32_t rank;
+    wt_ending ending; /* default: exit 0 */
+    bool cut_off;     /* no ending and no index */
     /* A chunk ends after this many events, within a block too; default: as many as fit. */
     uint32_t chunk_events;
     uint32_t strands; /* block B goes to strand B % strands; default 1 */
