@@ -16,5 +16,7 @@ uint64_t wt_timespec_ns(struct timespec time);
 void wt_sleep_ns(uint64_t duration_ns);
 /* The cores that this process may run on; at least 1. */
 unsigned wt_core_count(void);
+/* How long to wait for a process that shows no sign of life: WARPTRACE_PATIENCE, in seconds, or a minute. */
+uint64_t wt_patience_ns(void);
 
 #endif

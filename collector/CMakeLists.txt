@@ -1,7 +1,7 @@
 add_subdirectory(symbols)
 
 # Both ends of the socket use it, so it is kept apart from libbfd.
-add_library(wt_socket STATIC socket.c)
+add_library(wt_socket STATIC pulse.c socket.c)
 
 add_library(wt_collector STATIC
     drain/pile.c

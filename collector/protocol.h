@@ -26,7 +26,7 @@ enum {
 };
 
 typedef enum {
-    WT_MESSAGE_HELLO = 1, /* wt_hello; the collector answers with wt_settings, and never speaks again */
+    WT_MESSAGE_HELLO = 1, /* wt_hello; the one answer is wt_settings, with a wt_pulse's descriptor */
     WT_MESSAGE_ALIVE,     /* the driver has called the injector back */
     WT_MESSAGE_REFUSED,   /* data: why nothing can be recorded, as a sentence */
     WT_MESSAGE_HOST,      /* wt_host_event, timed by wt_now_ns; data: the event's */

@@ -7,6 +7,7 @@
 
 #include "base/system.h"
 #include "collector/drain/drain.h"
+#include "collector/pulse.h"
 #include "collector/recorder.h"
 #include "collector/socket.h"
 
@@ -18,6 +19,8 @@ typedef struct {
     const wt_capture *capture;
     wt_recording *recording;
     wt_recorder *recorder; /* from the first message that belongs in a trace */
+    wt_pulse *pulse;
+    int pulse_fd;
     bool was_greeted, has_heard_driver, is_over;
     wt_ending ending;
 } session;
@@ -45,7 +48,8 @@ static bool greet(session *with, const wt_hello *hello, wt_error *error)
     if (hello->version != WT_PROTOCOL_VERSION)
         return wt_fail(error, "the program loaded the library of another version of warptrace");
     wt_settings settings = {with->capture->values, wt_channel_shape_for(with->capture->channel_bytes)};
-    with->was_greeted = wt_socket_send(with->fd, &(struct iovec){&settings, sizeof settings}, 1, -1);
+    with->was_greeted =
+        wt_socket_send(with->fd, &(struct iovec){&settings, sizeof settings}, 1, with->pulse_fd);
     return true;
 }
 
@@ -92,16 +96,27 @@ static bool listen_until_over(session *to, wt_error *error)
         uint64_t now_ns = wt_now_ns();
         if (now_ns >= tick_ns) {
             if (to->recorder && !wt_recorder_tick(to->recorder, TICK_NS, error)) return false;
+            to->pulse->beats++;
             tick_ns = now_ns + TICK_NS;
         }
         struct pollfd wanted = {.fd = to->fd, .events = POLLIN};
         int timeout_ms = (int)((tick_ns - now_ns) / WT_MILLISECOND_NS) + 1;
         if (poll(&wanted, 1, timeout_ms) > 0 && !take_message(to, error)) return false;
     }
-    if (was_dismissed(to))
-        return wt_fail(error, "warptrace was interrupted while process %d still ran", to->pid);
-    /* With CUPTI in the process first, subscribing succeeds and then no callback ever comes. */
-    return !to->was_greeted || to->has_heard_driver ||
+    if (to->pulse->was_given_up && !to->ending.how)
+        return wt_fail(error,
+                       "warptrace was stopped or its disk stood still, and the program went on without it");
+    return !was_dismissed(to) ||
+           wt_fail(error, "warptrace was interrupted while process %d still ran", to->pid);
+}
+
+/* With CUPTI in the process first, subscribing succeeds and then no callback ever comes. A process that was
+ * killed may simply not have come so far. */
+static bool check_attached(const session *which, wt_ending_finder *find_ending, void *context,
+                           wt_error *error)
+{
+    return !which->was_greeted || which->has_heard_driver ||
+           (!which->ending.how && find_ending && find_ending(context, which->pid).how == WT_ENDED_SIGNAL) ||
            wt_fail(error,
                    "the driver never called warptrace back. Either it found no GPU, or a profiler (CUPTI, "
                    "Nsight, torch.profiler) was attached first: the driver takes one tool at a time. Run "
@@ -117,13 +132,18 @@ void wt_run_session(int fd, const wt_capture *capture, wt_ending_finder *find_en
     bool ok = (getsockopt(fd, SOL_SOCKET, SO_PEERCRED, &peer, &size) == 0 && peer.pid > 0) ||
               wt_fail(error, "cannot tell which process has attached; is it in another PID namespace?");
     session with = {.fd = fd, .pid = peer.pid, .capture = capture, .recording = recording};
-    ok = ok && listen_until_over(&with, error);
+    with.pulse = wt_pulse_new(&with.pulse_fd);
+    ok = ok && (with.pulse || wt_fail(error, "cannot share memory with the program: %m"));
+    ok = ok && listen_until_over(&with, error) && check_attached(&with, find_ending, context, error);
     if (!ok) shutdown(fd, SHUT_RDWR); /* the program runs on alone */
     if (with.recorder) {
         ok &= wt_recorder_stop(with.recorder, ok ? NULL : error->message, ok ? error : NULL);
+        with.pulse->is_finishing = true;
         if (!with.ending.how && find_ending) with.ending = find_ending(context, with.pid);
         if (!with.ending.how && recording->was_hung) with.ending = (wt_ending){WT_ENDED_SIGNAL, SIGKILL};
         ok &= wt_recorder_close(with.recorder, &with.ending, ok ? error : NULL);
     }
+    wt_pulse_unmap(with.pulse);
+    if (with.pulse_fd >= 0) close(with.pulse_fd);
     recording->has_failed = !ok;
 }

@@ -14,12 +14,17 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "base/system.h"
 #include "collector/output.h"
 #include "collector/protocol.h"
 #include "collector/session.h"
 #include "collector/socket.h"
+#include "collector/symbols/symbolizer.h"
 
 enum { REAP_INTERVAL_MS = 200 };
+
+/* So that the Ctrl-C that ended the program, or an impatient second one, costs the trace nothing. */
+static const uint64_t GRACE_NS = 2 * WT_SECOND_NS;
 
 typedef struct supervisor supervisor;
 
@@ -37,6 +42,8 @@ struct supervisor {
     int listener, signals, departures;
     WT_ARRAY(guest *) guests;
     size_t present;
+    uint64_t grace_ends_ns;
+    bool is_hurried;
     pthread_mutex_t lock; /* for the outcome's ending and the guests' descriptors */
     pthread_cond_t ended;
 };
@@ -110,6 +117,7 @@ static void reap_program(supervisor *self)
     pthread_mutex_lock(&self->lock);
     self->outcome->ending = WIFEXITED(status) ? (wt_ending){WT_ENDED_EXIT, (uint32_t)WEXITSTATUS(status)}
                                               : (wt_ending){WT_ENDED_SIGNAL, (uint32_t)WTERMSIG(status)};
+    self->grace_ends_ns = wt_now_ns() + GRACE_NS;
     pthread_cond_broadcast(&self->ended);
     pthread_mutex_unlock(&self->lock);
 }
@@ -123,12 +131,30 @@ static void dismiss_guests(supervisor *self)
     pthread_mutex_unlock(&self->lock);
 }
 
+/* Once the program has ended, each signal gives up more: other processes, then nvdisasm, and at last the
+ * trace, as a write to it may never return. */
+static void hurry(supervisor *self, int signal_number)
+{
+    dismiss_guests(self);
+    if (wt_now_ns() < self->grace_ends_ns) return;
+    if (self->is_hurried) {
+        sigset_t only;
+        sigemptyset(&only);
+        sigaddset(&only, signal_number);
+        raise(signal_number);
+        pthread_sigmask(SIG_UNBLOCK, &only, NULL);
+    }
+    wt_interrupt_nvdisasm(true);
+    self->is_hurried = true;
+    self->grace_ends_ns = wt_now_ns() + GRACE_NS;
+}
+
 static void take_signal(supervisor *self)
 {
     struct signalfd_siginfo got;
     if (read(self->signals, &got, sizeof got) != sizeof got || got.ssi_signo == SIGCHLD) return;
     if (self->outcome->ending.how)
-        dismiss_guests(self);
+        hurry(self, (int)got.ssi_signo);
     else if (got.ssi_code != SI_KERNEL) /* the terminal has told the program itself */
         kill(self->program, (int)got.ssi_signo);
 }
@@ -223,6 +249,7 @@ bool wt_supervise(const wt_capture *capture, char *const *arguments, wt_outcome 
         run_until_all_ended(&self);
         leave_empty_trace(&self, arguments);
     }
+    wt_interrupt_nvdisasm(false);
     close(self.listener);
     close(self.signals);
     close(self.departures);

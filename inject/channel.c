@@ -1,7 +1,19 @@
 #include "inject/channel.h"
 
+#include <errno.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <unistd.h>
+
+/* `ulimit -f` counts memory files too, and passing it would kill the program with SIGXFSZ. */
+static bool resize(int fd, size_t size_bytes)
+{
+    struct rlimit limit;
+    if (getrlimit(RLIMIT_FSIZE, &limit) != 0 || size_bytes <= limit.rlim_cur)
+        return ftruncate(fd, (off_t)size_bytes) == 0;
+    errno = EFBIG;
+    return false;
+}
 
 bool wt_outlet_open(wt_outlet *outlet, uint64_t context)
 {
@@ -9,8 +21,7 @@ bool wt_outlet_open(wt_outlet *outlet, uint64_t context)
     int fd = memfd_create("warptrace", MFD_CLOEXEC);
     if (fd < 0) return false;
     void *memory = MAP_FAILED;
-    if (ftruncate(fd, (off_t)size_bytes) == 0)
-        memory = mmap(NULL, size_bytes, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
+    if (resize(fd, size_bytes)) memory = mmap(NULL, size_bytes, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
     if (memory != MAP_FAILED) {
         madvise(memory, size_bytes, MADV_DONTFORK);
         *outlet = (wt_outlet){.channel = memory, .size_bytes = size_bytes};

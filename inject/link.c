@@ -14,15 +14,19 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "base/system.h"
+#include "collector/pulse.h"
 #include "collector/socket.h"
 
-enum { GOODBYE_TIMEOUT_MS = 10 * 60 * 1000 };
+enum { GLANCE_MS = 250, FINISHING_PATIENCES = 10 };
 
 static pthread_mutex_t sending = PTHREAD_MUTEX_INITIALIZER;
 static _Thread_local volatile sig_atomic_t is_sending; /* a signal handler may call exit meanwhile */
 static int socket_fd = -1;
 static atomic_bool is_open;
 static wt_settings settings;
+static wt_pulse *pulse;
+static uint64_t patience_ns;
 static void (*loss_handler)(void);
 
 static int connect_to(const char *name)
@@ -59,15 +63,37 @@ static int start_collector(const char *command)
     return ends[0];
 }
 
-static void await_hang_up(int timeout_ms)
+/* False if the collector shows no sign of life for too long first. It counts glances and not the clock's
+ * time, so that Ctrl-Z, which stops both processes, uses up no patience. */
+static bool await_socket(short events)
 {
-    struct pollfd wanted = {.fd = socket_fd, .events = POLLRDHUP};
-    TEMP_FAILURE_RETRY(poll(&wanted, 1, timeout_ms));
+    struct pollfd wanted = {.fd = socket_fd, .events = events};
+    for (uint64_t silent_ns = 0, beats = 0; TEMP_FAILURE_RETRY(poll(&wanted, 1, GLANCE_MS)) == 0;) {
+        uint64_t latest = pulse ? pulse->beats : 0;
+        silent_ns = latest == beats ? silent_ns + GLANCE_MS * WT_MILLISECOND_NS : 0;
+        beats = latest;
+        if (silent_ns >= patience_ns * (pulse && pulse->is_finishing ? FINISHING_PATIENCES : 1)) return false;
+    }
+    return true;
+}
+
+static void say_given_up(void)
+{
+    dprintf(STDERR_FILENO,
+            "warptrace: the collector is stopped or stuck, so the program goes on unrecorded\n");
+}
+
+/* Shutting the socket also frees the threads that wait to send. */
+static void await_hang_up(void)
+{
+    if (await_socket(POLLRDHUP)) return;
+    if (!atomic_exchange(&pulse->was_given_up, true)) say_given_up();
+    shutdown(socket_fd, SHUT_RDWR);
 }
 
 static void *watch_collector(void *unused)
 {
-    await_hang_up(-1);
+    await_hang_up();
     is_open = false;
     loss_handler();
     return unused;
@@ -91,6 +117,21 @@ static void leave_in_child(void)
     socket_fd = -1;
 }
 
+/* A collector that will not take this process says why itself. */
+static bool shake_hands(void)
+{
+    wt_link_send(WT_MESSAGE_HELLO, &(wt_hello){WT_PROTOCOL_VERSION}, sizeof(wt_hello), NULL, 0);
+    if (!await_socket(POLLIN)) {
+        say_given_up();
+        wt_link_refuse("warptrace was stopped when the program began to use CUDA, which went on without it");
+        return false;
+    }
+    int fd = -1;
+    if (wt_socket_receive(socket_fd, &settings, sizeof settings, &fd)) pulse = wt_pulse_map(fd);
+    if (fd >= 0) close(fd);
+    return pulse != NULL;
+}
+
 bool wt_link_open(const char *command, void (*on_loss)(void))
 {
     const char *name = getenv(WT_SOCKET_VARIABLE);
@@ -101,9 +142,8 @@ bool wt_link_open(const char *command, void (*on_loss)(void))
         return false;
     }
     is_open = true;
-    wt_link_send(WT_MESSAGE_HELLO, &(wt_hello){WT_PROTOCOL_VERSION}, sizeof(wt_hello), NULL, 0);
-    /* A collector that will not take this process says why itself. */
-    if (!wt_socket_receive(socket_fd, &settings, sizeof settings, NULL)) {
+    patience_ns = wt_patience_ns();
+    if (!shake_hands()) {
         leave_in_child();
         return false;
     }
@@ -163,5 +203,5 @@ void wt_link_close(int exit_status)
     if (!is_open || is_sending) return;
     wt_link_send(WT_MESSAGE_GOODBYE, &(wt_goodbye){(uint64_t)exit_status}, sizeof(wt_goodbye), NULL, 0);
     is_open = false;
-    await_hang_up(GOODBYE_TIMEOUT_MS);
+    await_hang_up();
 }

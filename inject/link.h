@@ -1,5 +1,6 @@
 /* This process's connection to its collector. It knows nothing of CUDA. Any thread may call any function.
- * Once the collector is gone, and in a forked child, messages go nowhere and the program runs on. */
+ * Once the collector is gone or has shown no sign of life for wt_patience_ns, and in a forked child, messages
+ * go nowhere and the program runs on. */
 #ifndef WT_INJECT_LINK_H
 #define WT_INJECT_LINK_H
 

@@ -2,10 +2,12 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <inttypes.h>
 #include <limits.h>
 #include <poll.h>
 #include <signal.h>
 #include <spawn.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/mman.h>
@@ -18,9 +20,23 @@
 #include "collector/symbols/names.h"
 #include "collector/symbols/symbolizer.h"
 
-enum { TIME_LIMIT_SECONDS = 300, MAX_OUTPUT_BYTES = 1 << 30, READ_BYTES = 1 << 16, MESSAGE_BYTES = 200 };
+enum {
+    TIME_LIMIT_PATIENCES = 5,
+    GLANCE_MS = 100,
+    MAX_OUTPUT_BYTES = 1 << 30,
+    READ_BYTES = 1 << 16,
+    MESSAGE_BYTES = 200
+};
 
 typedef WT_ARRAY(char) text_buffer;
+
+static atomic_bool has_hung; /* each queued call would then cost the same wait */
+static atomic_bool is_interrupted;
+
+void wt_interrupt_nvdisasm(bool interrupted)
+{
+    is_interrupted = interrupted;
+}
 
 /* The path, if it is a program. */
 static char *program_in(const char *folder, size_t folder_bytes, const char *name)
@@ -105,13 +121,16 @@ static int spawn(const char *program, char *symbols, const int streams[3], pid_t
     return problem;
 }
 
+/* It counts glances and not the clock's time, which also passes while this process is stopped. */
 static bool read_output(int fd, text_buffer *output, wt_error *error)
 {
-    uint64_t deadline_ns = wt_now_ns() + TIME_LIMIT_SECONDS * WT_SECOND_NS;
-    for (uint64_t now_ns; (now_ns = wt_now_ns()) < deadline_ns;) {
-        if (poll(&(struct pollfd){fd, POLLIN, 0}, 1, (int)((deadline_ns - now_ns) / WT_MILLISECOND_NS) + 1) <=
-            0)
+    uint64_t limit_ns = TIME_LIMIT_PATIENCES * wt_patience_ns();
+    for (uint64_t waited_ns = 0; waited_ns < limit_ns && !has_hung;) {
+        if (is_interrupted) return wt_fail(error, "warptrace was interrupted");
+        if (poll(&(struct pollfd){fd, POLLIN, 0}, 1, GLANCE_MS) <= 0) {
+            waited_ns += GLANCE_MS * WT_MILLISECOND_NS;
             continue;
+        }
         if (output->count > MAX_OUTPUT_BYTES) return wt_fail(error, "it printed more than 1 GiB");
         if (!wt_array_reserve(output, READ_BYTES + 1)) return wt_fail_memory(error);
         ssize_t got = read(fd, output->items + output->count, READ_BYTES);
@@ -120,13 +139,14 @@ static bool read_output(int fd, text_buffer *output, wt_error *error)
         output->items[output->count] = 0;
         if (got == 0) return true;
     }
-    return wt_fail(error, "it ran for more than %d seconds", TIME_LIMIT_SECONDS);
+    has_hung = true;
+    return wt_fail(error, "it ran for more than %" PRIu64 " seconds", limit_ns / WT_SECOND_NS);
 }
 
 static bool finish(pid_t child, int output_fd, int message_fd, text_buffer *output, wt_error *error)
 {
     bool ok = read_output(output_fd, output, error);
-    if (!ok) kill(child, SIGKILL);
+    if (!ok) kill(-child, SIGKILL); /* with its children, if it is a script */
     /* If another part of the process reaps the child, its output is left to speak for it. */
     int status = 0;
     TEMP_FAILURE_RETRY(waitpid(child, &status, 0));

@@ -26,6 +26,9 @@ void wt_symbolizer_close(wt_symbolizer *symbolizer);
 
 /* The path of nvdisasm, which the caller frees, or NULL. */
 char *wt_find_nvdisasm(void);
+/* While this is set, every symbolizer of the process does without nvdisasm, and ends the runs that it began.
+ */
+void wt_interrupt_nvdisasm(bool interrupted);
 
 /* The demangled name, or a copy of the symbol if it is not mangled. The caller frees it. NULL if memory ran
  * out. */

@@ -7,8 +7,8 @@
 #include "tests/support/test.h"
 
 #define PRODUCER (WT_BUILD_DIR "/tests/collector/producer")
-#define record(...) run_warptrace("record", "-o", scratch_path("run.wtrace"), __VA_ARGS__)
-#define check(...) run_warptrace("check", "-o", scratch_path("run.wtrace"), __VA_ARGS__)
+#define record(...) run_program(recording_command(), "record", "-o", scratch_path("run.wtrace"), __VA_ARGS__)
+#define check(...) run_program(recording_command(), "check", "-o", scratch_path("run.wtrace"), __VA_ARGS__)
 
 TEST(record_exits_as_the_program_did_and_keeps_its_output)
 {
@@ -70,16 +70,13 @@ TEST(trouble_is_named_before_the_program_runs)
     assert_refused(record("--channel-size", "1", "echo"), "from 4K to 4G");
     assert_refused(check("-o", "/nonexistent/run.wtrace", "echo"), "cannot write /nonexistent/run.wtrace");
     assert_refused(check("--output", "/nonexistent/report", "echo"), "/nonexistent/report");
-    assert_refused(run_program("env", "CUDA_INJECTION64_PATH=/opt/other.so", WARPTRACE_PATH, "check", "echo"),
-                   "another tool is attached");
+    assert_refused(
+        run_program("env", "CUDA_INJECTION64_PATH=/opt/other.so", recording_command(), "check", "echo"),
+        "another tool is attached");
 }
 
 int main(void)
 {
-    if (access(WT_BUILD_DIR "/lib/warptrace/libwarptrace-warp.so", F_OK) != 0) {
-        print_message("skipped: this build has no CUDA toolkit, so it refuses to record\n");
-        return 77;
-    }
     setenv("WARPTRACE_NVDISASM", "/nonexistent", 1);
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(record_exits_as_the_program_did_and_keeps_its_output),

@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <ftw.h>
+#include <signal.h>
 #include <spawn.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -10,11 +11,14 @@
 #include <unistd.h>
 
 #include "base/array.h"
+#include "base/system.h"
+#include "collector/protocol.h"
 #include "tests/support/test.h"
 
-enum { OPEN_FOLDERS = 16, SIGNALLED = 128 };
+enum { OPEN_FOLDERS = 16, SIGNALLED = 128, NAP_MS = 5, MOST_NAPS = 24000 };
 
 static WT_ARRAY(void *) kept; /* reachable, so that leak checkers stay quiet */
+static wt_map unfinished;     /* by process id */
 static char *folder;
 static pid_t folder_owner;
 
@@ -84,22 +88,86 @@ char *read_whole_file(const char *path, size_t *size_bytes)
     return data;
 }
 
-run_result run_arguments(const char *const *arguments)
+static started_program spawn(const char *const *arguments, const char *name,
+                             const posix_spawnattr_t *attributes)
 {
-    const char *out = scratch_file(".stdout", "", 0), *err = scratch_file(".stderr", "", 0);
+    started_program program = {.out_path = scratch_file(format_text("%s.stdout", name), "", 0),
+                               .err_path = scratch_file(format_text("%s.stderr", name), "", 0)};
     posix_spawn_file_actions_t actions;
     posix_spawn_file_actions_init(&actions);
     posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
-    posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, out, O_WRONLY, 0);
-    posix_spawn_file_actions_addopen(&actions, STDERR_FILENO, err, O_WRONLY, 0);
-    pid_t child;
-    int failure = posix_spawnp(&child, arguments[0], &actions, NULL, (char *const *)arguments, environ);
+    posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, program.out_path, O_WRONLY, 0);
+    posix_spawn_file_actions_addopen(&actions, STDERR_FILENO, program.err_path, O_WRONLY, 0);
+    int failure =
+        posix_spawnp(&program.pid, arguments[0], &actions, attributes, (char *const *)arguments, environ);
     posix_spawn_file_actions_destroy(&actions);
     if (failure) fail_msg("cannot run %s: %s", arguments[0], strerror(failure));
+    return program;
+}
+
+static run_result reap(started_program program)
+{
     int status;
-    assert_int_equal(waitpid(child, &status, 0), child);
+    assert_int_equal(waitpid(program.pid, &status, 0), program.pid);
     return (run_result){WIFEXITED(status) ? WEXITSTATUS(status) : SIGNALLED + WTERMSIG(status),
-                        read_whole_file(out, NULL), read_whole_file(err, NULL)};
+                        read_whole_file(program.out_path, NULL), read_whole_file(program.err_path, NULL)};
+}
+
+run_result run_arguments(const char *const *arguments)
+{
+    return reap(spawn(arguments, "", NULL));
+}
+
+static void kill_unfinished(void)
+{
+    for (wt_map_entry *group = NULL; (group = wt_map_next(&unfinished, group));)
+        kill(-(pid_t)group->key, SIGKILL);
+}
+
+started_program start_arguments(const char *const *arguments)
+{
+    static unsigned started;
+    if (!started++) atexit(kill_unfinished);
+    sigset_t all;
+    sigfillset(&all);
+    posix_spawnattr_t attributes;
+    posix_spawnattr_init(&attributes);
+    posix_spawnattr_setsigdefault(&attributes, &all); /* a shell's background job ignores Ctrl-C */
+    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP | POSIX_SPAWN_SETSIGDEF);
+    started_program program = spawn(arguments, format_text(".%u", started), &attributes);
+    posix_spawnattr_destroy(&attributes);
+    assert_true(wt_map_set(&unfinished, (uint64_t)program.pid, true));
+    return program;
+}
+
+bool has_ended(started_program program)
+{
+    siginfo_t child = {0};
+    return waitid(P_PID, (id_t)program.pid, &child, WEXITED | WNOHANG | WNOWAIT) == 0 && child.si_pid;
+}
+
+run_result finish_program(started_program program)
+{
+    await_true(has_ended(program));
+    wt_map_remove(&unfinished, (uint64_t)program.pid);
+    return reap(program);
+}
+
+void nap_or_fail(unsigned naps, const char *condition)
+{
+    if (naps == MOST_NAPS) fail_msg("waited in vain for: %s", condition);
+    wt_sleep_ns(NAP_MS * WT_MILLISECOND_NS);
+}
+
+const char *recording_command(void)
+{
+    const char *command = scratch_path("installed/bin/warptrace");
+    const char *script =
+        "mkdir -p \"$1/bin\" \"$1/lib/warptrace\" && cp \"$0\" \"$1/bin\" && : >\"$1/lib/warptrace/$2\"";
+    if (access(command, X_OK) != 0)
+        assert_status(
+            run_program("sh", "-c", script, WARPTRACE_PATH, scratch_path("installed"), WT_WARP_LIBRARY), 0);
+    return command;
 }
 
 void check_status(run_result result, int expected, const char *file, int line)

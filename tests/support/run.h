@@ -3,7 +3,9 @@
 #ifndef WT_TESTS_SUPPORT_RUN_H
 #define WT_TESTS_SUPPORT_RUN_H
 
+#include <stdbool.h>
 #include <stddef.h>
+#include <sys/types.h>
 
 #define WARPTRACE_PATH (WT_BUILD_DIR "/bin/warptrace")
 
@@ -16,6 +18,26 @@ typedef struct {
 run_result run_arguments(const char *const *arguments);
 #define run_program(...) run_arguments((const char *const[]){__VA_ARGS__, NULL})
 #define run_warptrace(...) run_program(WARPTRACE_PATH, __VA_ARGS__)
+
+typedef struct {
+    pid_t pid; /* also of its process group */
+    const char *out_path, *err_path;
+} started_program;
+
+/* The same in the background, in a process group of its own, which is killed when the test program ends. */
+started_program start_arguments(const char *const *arguments);
+#define start_program(...) start_arguments((const char *const[]){__VA_ARGS__, NULL})
+bool has_ended(started_program program);
+run_result finish_program(started_program program);
+
+/* Waits until the condition holds. The limit is far above any need, and only turns a hang into a failure. */
+#define await_true(condition)                                                                                \
+    for (unsigned naps = 0; !(condition); naps++)                                                            \
+    nap_or_fail(naps, #condition)
+void nap_or_fail(unsigned naps, const char *condition);
+
+/* A copy of the command that agrees to record the producer even in a build without CUDA. */
+const char *recording_command(void);
 
 /* Shows both outputs if the status is another. */
 #define assert_status(result, expected) check_status(result, expected, __FILE__, __LINE__)

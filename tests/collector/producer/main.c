@@ -1,4 +1,5 @@
 /* Stands in for a CUDA program under the injector: producer SCENE [NUMBER]. */
+#include <fcntl.h>
 #include <inttypes.h>
 #include <pthread.h>
 #include <signal.h>
@@ -7,6 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <time.h>
 #include <unistd.h>
 
 #include "base/system.h"
@@ -130,6 +132,34 @@ static void die(void)
     copy_block(key, 0, COPY_WARPS);
     if (number) raise((int)number);
     _exit(7);
+}
+
+/* If the variable is set, SIGKILL comes after so many nanoseconds. */
+static bool arrange_kill(const char *variable)
+{
+    const char *delay_ns = getenv(variable);
+    struct sigevent event = {.sigev_notify = SIGEV_SIGNAL, .sigev_signo = SIGKILL};
+    timer_t timer;
+    return delay_ns && timer_create(CLOCK_MONOTONIC, &event, &timer) == 0 &&
+           timer_settime(timer, 0, &(struct itimerspec){.it_value.tv_nsec = atol(delay_ns)}, NULL) == 0;
+}
+
+/* Launches so many times, or with 0 for as long as it is recorded. It keeps the number of blocks that are
+ * wholly written in the file PRODUCER_TALLY. */
+static void steady(void)
+{
+    const char *path = getenv("PRODUCER_TALLY");
+    volatile uint64_t *tally =
+        mmap(NULL, sizeof *tally, PROT_WRITE, MAP_SHARED, open(path ? path : "", O_RDWR), 0);
+    bool is_doomed = arrange_kill("KILL_FROM_START");
+    gpu_open();
+    is_doomed |= arrange_kill("KILL_FROM_LAUNCH");
+    for (uint64_t launch = 0; number ? launch < number : wt_link_is_open(); launch++) {
+        uint32_t key = gpu_launch(STEADY_BLOCKS, WT_WARP_LANES, 0, 1);
+        for (uint64_t block = 0; block < STEADY_BLOCKS; block++, ++*tally)
+            copy_block(key, block, 1);
+        if (!number && !is_doomed) wt_sleep_ns(WT_MILLISECOND_NS);
+    }
 }
 
 static void interrupted(void)
@@ -294,6 +324,7 @@ static const struct {
     {"many", many},
     {"graph", graph},
     {"die", die},
+    {"steady", steady},
     {"interrupted", interrupted},
     {"poll", poll_flag},
     {"stall", stall},

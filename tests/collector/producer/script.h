@@ -16,6 +16,9 @@ enum {
     CODE_BYTES = 0x200
 };
 
+/* A launch of the scene `steady`. */
+enum { STEADY_BLOCKS = 16, STEADY_BLOCK_RECORDS = 5 };
+
 static const uint64_t INPUT = 0x7f0000000000, OUTPUT = 0x7f0100000000, FLAG = 0x7f0200000000;
 
 typedef struct {
