@@ -1,6 +1,7 @@
 #include "base/text.h"
 
 #include <ctype.h>
+#include <fnmatch.h>
 #include <inttypes.h>
 #include <stdbool.h>
 #include <stdlib.h>
@@ -222,4 +223,9 @@ const char *wt_nearest_name(const char *word, const char *const *names, size_t c
         }
     }
     return best;
+}
+
+bool wt_glob_matches(const char *glob, const char *text)
+{
+    return strcmp(glob, text) == 0 || fnmatch(glob, text, 0) == 0;
 }

@@ -2,6 +2,7 @@
 #ifndef WT_BASE_TEXT_H
 #define WT_BASE_TEXT_H
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 #include <stdio.h>
@@ -38,6 +39,9 @@ static inline const char *wt_plural(uint64_t count)
 {
     return count == 1 ? "" : "s";
 }
+
+/* Whether the glob matches the text, or is the text: names hold brackets and stars of their own. */
+bool wt_glob_matches(const char *glob, const char *text);
 
 /* The name that `word` is most likely a misspelling of, or NULL if none is near. Case is ignored, a swap of
  * neighbours is one edit, and the first of equals wins. */

@@ -2,7 +2,8 @@
  * traces: add to the end, never change. Every field is 64 bits wide, so that one encoding serves all kinds;
  * a field that a trace lacks reads as 0.
  *
- * Contexts, streams, CUDA events, graphs and stacks are numbered from 1 and never reused; 0 is none. */
+ * Contexts, streams, CUDA events, graphs, ranges and stacks are numbered from 1 and never reused; 0 is none.
+ */
 #ifndef WT_FORMAT_HOST_H
 #define WT_FORMAT_HOST_H
 
@@ -33,6 +34,10 @@ typedef enum {
     /* failed_assert: one thread's, as the driver reported it when the program next waited for the GPU. It
      * names no launch. Data: "FILE\0FUNCTION\0EXPRESSION" */
     WT_HOST_ASSERT = 22,
+    /* named_range; data: its name; flags: WT_RANGE_TEST. `range` is the one around it. Comes before any use
+     */
+    WT_HOST_RANGE_BEGIN = 23,
+    WT_HOST_RANGE_END = 24, /* named_range */
     WT_HOST_KIND_COUNT
 } wt_host_kind;
 
@@ -52,7 +57,8 @@ typedef enum {
     WT_LAUNCH_FINISHED = 1 << 6,     /* of a launch's end: every thread exited or was withheld */
     WT_ERROR_STICKY = 1 << 7,        /* a kernel failed, and the context is dead */
     WT_GAP_LOST = 1 << 8,            /* events are missing, so the trace is incomplete */
-    WT_GAP_HUNG = 1 << 9, /* the recorder ended the program, whose kernels had only polled for too long */
+    WT_GAP_HUNG = 1 << 9,    /* the recorder ended the program, whose kernels had only polled for too long */
+    WT_RANGE_TEST = 1 << 10, /* a test runner's current test, and no NVTX range */
     /* A trigger left out what the program did here, on purpose. Of that, only what later events need stands
      * before the gap, such as the allocations that are still live. */
     WT_GAP_OMITTED = 1 << 16,
@@ -103,6 +109,8 @@ typedef struct {
             uint64_t function;
             uint64_t grid[3], block[3], cluster[3]; /* a cluster of 0s: none */
             uint64_t dynamic_shared_bytes;
+            /* Unless end_block is 0, only the blocks from first_block and below it were to be recorded. */
+            uint64_t first_block, end_block;
         } launch;
         struct {
             uint64_t number;
@@ -123,7 +131,7 @@ typedef struct {
         } memset;
         struct {
             uint64_t id;
-        } event, graph;
+        } event, graph, named_range;
         struct {
             uint64_t graph, from_node, to_node;
         } edge;
@@ -143,6 +151,10 @@ typedef struct {
     };
     const void *data; /* text is not terminated when written; a reader adds a 0 after it */
     uint64_t data_bytes;
+    uint64_t range; /* the innermost that the call was made in */
+    /* From the timeline engine, on the clock of time_ns: when the GPU did the work, or the host waited. An
+     * end of 0: not known. */
+    uint64_t start_ns, end_ns;
 } wt_host_event;
 
 #endif

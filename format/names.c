@@ -25,7 +25,7 @@ NAMES(wt_value_type_name, "unknown", "integer", "f16", "bf16", "f32", "f64")
 NAMES(wt_host_kind_name, "unknown", "context-create", "context-destroy", "stream-create", "stream-destroy",
       "launch", "launch-end", "allocate", "free", "copy", "memset", "event-record", "stream-wait",
       "event-synced", "stream-synced", "context-synced", "graph-edge", "graph-launch", "stream-value",
-      "cuda-error", "gap", "callback", "assert")
+      "cuda-error", "gap", "callback", "assert", "range-begin", "range-end")
 NAMES(wt_memory_kind_name, "device", "managed", "pinned", "pool", "variable", "virtual", "imported",
       "internal", "system")
 NAMES(wt_copy_direction_name, "unknown", "host-to-host", "host-to-device", "device-to-host",
@@ -36,7 +36,7 @@ NAMES(wt_instruction_flag_name, "reads-unseen", "writes-global-unseen", "writes-
       "stores-constant", "only-arrives", "fails-assert", "traps", "result-unused")
 NAMES(wt_stream_flag_name, "non-blocking", "legacy", "per-thread")
 NAMES(wt_host_flag_name, "async", "waits", "cooperative", "unrecorded", "no-arguments", "overlaps",
-      "finished", "sticky", "lost", "hung")
+      "finished", "sticky", "lost", "hung", "test")
 
 _Static_assert(WT_COUNT(wt_event_kind_names) == WT_KIND_COUNT, "a kind of event lacks its name");
 _Static_assert(WT_COUNT(wt_space_names) == WT_SPACE_COUNT, "a space lacks its name");

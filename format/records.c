@@ -73,6 +73,9 @@ static const field host_event_fields[] = {
     NUMBER(wt_host_event, node),
     {FIELD_WORDS, MEMBER(wt_host_event, fields)},
     BYTES(wt_host_event, data, data_bytes),
+    NUMBER(wt_host_event, range),
+    NUMBER(wt_host_event, start_ns),
+    NUMBER(wt_host_event, end_ns),
     {0},
 };
 

@@ -9,6 +9,7 @@ add_library(wt_model STATIC
     progress.c
     provenance.c
     scan.c
+    ranges.c
     selection.c
     signature.c
     threads.c

@@ -1,10 +1,10 @@
 #include "analyzer/model/selection.h"
 
-#include <fnmatch.h>
 #include <inttypes.h>
 #include <string.h>
 
 #include "base/parse.h"
+#include "base/text.h"
 
 enum { KERNELS_LISTED = 6 };
 
@@ -23,7 +23,7 @@ bool wt_selection_is_all(const wt_selection *selection)
 static bool matches_in_any_scope(const char *name, const char *glob)
 {
     for (;;) {
-        if (strcmp(glob, name) == 0 || fnmatch(glob, name, 0) == 0) return true;
+        if (wt_glob_matches(glob, name)) return true;
         static const char anonymous[] = "(anonymous namespace)";
         if (strncmp(name, anonymous, strlen(anonymous)) == 0) name += strlen(anonymous);
         name += strcspn(name, ":<(");
@@ -41,10 +41,17 @@ bool wt_signature_matches(const wt_signature *signature, const char *glob)
            (without_result && matches_in_any_scope(without_result, glob));
 }
 
+static bool is_within(const wt_range *range, const char *glob)
+{
+    while (range && !wt_glob_matches(glob, range->name))
+        range = range->parent;
+    return range;
+}
+
 bool wt_selection_has(const wt_selection *selection, const wt_launch *launch)
 {
     if (!selection) return true;
-    if (selection->range) return false;
+    if (selection->range && !is_within(launch->range, selection->range)) return false;
     if (selection->has_launches &&
         (launch->number < selection->first_launch || launch->number > selection->last_launch))
         return false;
@@ -79,13 +86,18 @@ static bool fail_naming_kernels(const wt_selection *selection, const wt_trace *t
     return false;
 }
 
-bool wt_selection_check(const wt_selection *selection, const wt_trace *trace, wt_error *error)
+static bool selects_any(const wt_selection *selection, const wt_trace *trace)
 {
-    if (wt_selection_is_all(selection)) return true;
     for (size_t i = 0; i < trace->launch_count; i++)
         if (wt_selection_has(selection, &trace->launches[i])) return true;
+    return false;
+}
+
+bool wt_selection_check(const wt_selection *selection, const wt_trace *trace, wt_error *error)
+{
+    if (wt_selection_is_all(selection) || selects_any(selection, trace)) return true;
     if (trace->launch_count == 0) return wt_fail(error, "%s: it has no launches to select", trace->path);
-    if (selection->range)
+    if (selection->range && !trace->range_count)
         return wt_fail(error, "%s: it holds no ranges, so --range selects nothing; use --kernel or --launch",
                        trace->path);
     size_t first, end;
@@ -97,5 +109,11 @@ bool wt_selection_check(const wt_selection *selection, const wt_trace *trace, wt
     if (first == end)
         return wt_fail(error, "%s: there is no launch %" PRIu64 "; the last is %zu", trace->path,
                        selection->first_launch, trace->launch_count - 1);
+    wt_selection anywhere = *selection;
+    anywhere.range = NULL;
+    if (selects_any(&anywhere, trace))
+        return wt_fail(error, "%s: no %slaunch is in a range that matches '%s'; its first range is '%s'",
+                       trace->path, wt_selection_is_all(&anywhere) ? "" : "selected ", selection->range,
+                       trace->ranges[0].name);
     return fail_naming_kernels(selection, trace, error);
 }

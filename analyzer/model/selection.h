@@ -7,7 +7,7 @@
 /* A zeroed one selects every launch. The globs are borrowed. */
 typedef struct {
     const char *kernel;
-    const char *range; /* traces hold no ranges, so any glob selects nothing */
+    const char *range; /* of any range around the launch */
     bool has_launches;
     uint64_t first_launch, last_launch;
 } wt_selection;

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "analyzer/model/lifetimes.h"
+#include "analyzer/model/ranges.h"
 #include "analyzer/model/signature.h"
 #include "base/map.h"
 
@@ -17,6 +18,7 @@ typedef struct {
     wt_strand *strands;
     size_t *chunk_order;
     wt_buffers *buffers;
+    wt_ranges ranges;
 } owned_trace;
 
 static uint64_t saturating_product(uint64_t a, uint64_t b)
@@ -51,6 +53,7 @@ static wt_launch make_launch(const owned_trace *owned, size_t position, const wt
         .event = event,
         .position = position,
         .gpu = gpu ? &contents->host_events[*gpu] : NULL,
+        .range = wt_ranges_find(&owned->ranges, event->range),
         .function = &contents->functions[function],
         .signature = &owned->signatures[function],
         .block_count = 1,
@@ -84,7 +87,9 @@ static bool read_host_events(owned_trace *owned)
 {
     const wt_contents *contents = owned->trace.contents;
     wt_map gpus = {0};
-    bool ok = true;
+    bool ok = wt_ranges_read(&owned->ranges, contents);
+    owned->trace.ranges = owned->ranges.items;
+    owned->trace.range_count = owned->ranges.count;
     owned->trace.complete = !contents->damage;
     for (size_t i = 0; ok && i < contents->host_event_count; i++) {
         const wt_host_event *event = &contents->host_events[i];
@@ -174,6 +179,7 @@ void wt_trace_close(wt_trace *trace)
     for (size_t i = 0; owned->signatures && i < trace->contents->function_count; i++)
         wt_signature_free(&owned->signatures[i]);
     wt_buffers_free(owned->buffers);
+    wt_ranges_free(&owned->ranges);
     free(owned->signatures);
     free(owned->code_flags);
     free(owned->launches.items);
@@ -196,6 +202,11 @@ size_t wt_launch_index_from(const wt_trace *trace, uint64_t number)
             high = middle;
     }
     return low;
+}
+
+const wt_range *wt_event_range(const wt_trace *trace, const wt_host_event *event)
+{
+    return wt_ranges_find(&((const owned_trace *)trace)->ranges, event->range);
 }
 
 const uint8_t *wt_launch_bytes(const wt_launch *launch, uint64_t offset, uint64_t size_bytes)

@@ -35,6 +35,17 @@ typedef struct {
     size_t argument_count;
 } wt_signature;
 
+/* An NVTX range, or a test. */
+typedef struct wt_range {
+    const char *name;
+    const struct wt_range *parent;    /* the one around it, or NULL */
+    const wt_host_event *begin, *end; /* `end` is NULL if it was still open */
+    bool is_test;
+} wt_range;
+
+/* Ranges nested deeper than this are taken to lie in the one at this depth. */
+enum { WT_MAX_RANGE_DEPTH = 256 };
+
 /* Chunks of one launch that must be read in order. No block has events in two strands. */
 typedef struct {
     const size_t *chunks; /* indexes into wt_contents.chunks */
@@ -48,6 +59,7 @@ typedef struct {
     size_t position;            /* of `event` among the host events */
     const wt_host_event *end;   /* its WT_HOST_LAUNCH_END, or NULL */
     const wt_host_event *gpu;   /* its context's WT_HOST_CONTEXT_CREATE, or NULL */
+    const wt_range *range;      /* the innermost that it was launched in, or NULL */
     const wt_function *function;
     const wt_signature *signature;
     uint32_t grid[3], block[3];
@@ -70,6 +82,8 @@ typedef struct {
     size_t launch_count;
     const wt_signature *signatures; /* by function */
     const wt_buffers *buffers;
+    const wt_range *ranges; /* in the order in which they began */
+    size_t range_count;
     /* Closed by the collector, not damaged, and without WT_GAP_LOST. A launch that a fault or a kill cut
      * short leaves a trace complete. */
     bool complete;
@@ -88,6 +102,9 @@ static inline const wt_launch *wt_trace_launch(const wt_trace *trace, uint64_t n
 {
     return &trace->launches[wt_launch_index_from(trace, number)];
 }
+
+/* The innermost range that the event's call was made in, or NULL. */
+const wt_range *wt_event_range(const wt_trace *trace, const wt_host_event *event);
 
 /* Those bytes of the launch's arguments, or NULL if they were not recorded. */
 const uint8_t *wt_launch_bytes(const wt_launch *launch, uint64_t offset, uint64_t size_bytes);

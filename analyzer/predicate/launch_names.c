@@ -11,7 +11,7 @@ static bool read_field(const wt_launch *launch, wt_field field, wt_scalar *value
         value->string = launch->signature->name;
         return true;
     case WT_FIELD_RANGE:
-        value->string = "";
+        value->string = launch->range ? launch->range->name : "";
         return true;
     case WT_FIELD_STREAM:
         value->bits = launch->event->stream;

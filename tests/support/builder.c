@@ -275,9 +275,14 @@ uint64_t trace_launch_spec(trace_builder *t, launch_spec spec)
         .stack = spec.stack,
         .replay = spec.replay,
         .node = spec.node,
+        .range = spec.range,
+        .start_ns = spec.start_ns,
+        .end_ns = spec.end_ns,
         .launch = {.number = t->launch_count,
                    .function = spec.function,
-                   .dynamic_shared_bytes = spec.dynamic_shared_bytes},
+                   .dynamic_shared_bytes = spec.dynamic_shared_bytes,
+                   .first_block = spec.first_block,
+                   .end_block = spec.end_block},
     };
     if (!spec.block[0]) spec.block[0] = WT_WARP_LANES;
     t->blocks = t->block_threads = 1;

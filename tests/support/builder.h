@@ -140,7 +140,9 @@ typedef struct {
     uint64_t arguments[TRACE_MAX_PARAMETERS]; /* a value for each parameter, cut to its size */
     const void *argument_bytes;               /* or all of them, laid out */
     uint64_t stream;                          /* default: TRACE_STREAM */
-    uint64_t flags, stack, replay, node;
+    uint64_t flags, stack, replay, node, range;
+    uint64_t first_block, end_block; /* stored as they are: give no events to other blocks, and set `bare` */
+    uint64_t start_ns, end_ns;
     /* Unless this is set, every warp of the grid gets a WT_ENTER before its block's events, and after them a
      * WT_EXIT for the lanes that have neither exited nor been withheld. Set it for a huge grid. */
     bool bare;

@@ -139,10 +139,36 @@ TEST(a_return_type_and_an_operator_may_have_several_words)
     }
 }
 
+TEST(a_launch_is_in_every_range_around_it)
+{
+    trace_builder *t = trace_begin();
+    uint32_t kernel = trace_function(t, "step()");
+    trace_host(t, WT_HOST_RANGE_BEGIN, .flags = WT_RANGE_TEST, .named_range = {7}, .data = "test_a[x]");
+    trace_host(t, WT_HOST_RANGE_BEGIN, .range = 7, .named_range = {8}, .data = "forward");
+    trace_launch(t, kernel, .range = 8);
+    trace_host(t, WT_HOST_RANGE_END, .named_range = {8});
+    trace_launch(t, kernel, .range = 7);
+    trace_launch(t, kernel, .range = 99);
+    wt_trace *trace = open_built(t);
+    const wt_launch *launches = trace->launches;
+    assert_string_equal(launches[0].range->name, "forward");
+    assert_ptr_equal(launches[0].range->parent, launches[1].range);
+    assert_true(launches[0].range->end && launches[1].range->is_test && !launches[1].range->end);
+    assert_null(launches[2].range);
+    wt_selection test = {.range = "test_a[x]"}, inner = {.range = "for*"}, none = {.range = "backward"};
+    assert_true(wt_selection_has(&test, &launches[0]) && wt_selection_has(&test, &launches[1]));
+    assert_true(wt_selection_has(&inner, &launches[0]) && !wt_selection_has(&inner, &launches[1]));
+    wt_error error;
+    assert_false(wt_selection_check(&none, trace, &error));
+    assert_non_null(strstr(error.message, "no launch is in a range that matches 'backward'"));
+    wt_trace_close(trace);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_signature_types_the_arguments_and_shortens_the_name),
+        cmocka_unit_test(a_launch_is_in_every_range_around_it),
         cmocka_unit_test(any_name_can_be_taken_apart),
         cmocka_unit_test(a_glob_matches_with_or_without_namespace_templates_and_parameters),
         cmocka_unit_test(only_lost_records_and_damage_make_a_trace_incomplete),
