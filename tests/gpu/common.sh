@@ -22,6 +22,18 @@ count() { "$warptrace" query "$scratch/$1.wtrace" "${@:2}" --count; }
 # finding_kinds TRACE...: the kinds of the errors and warnings.
 finding_kinds() { "$warptrace" report "$@" | sed -nE 's/^(error|warning)\[([a-z-]+)\].*/\2/p' | xargs; }
 
+# The kinds of NAME's errors and warnings.
+kinds() { finding_kinds "$scratch/$1.wtrace"; }
+
+# await WHAT COMMAND...
+await() {
+    local deadline=$((SECONDS + 50))
+    until "${@:2}" >/dev/null 2>&1; do
+        ((SECONDS < deadline)) || { expect "$1" "in time" "never" && return; }
+        sleep 0.2
+    done
+}
+
 # Waits for the checks in the background, and fails if any did.
 finish() {
     wait
