@@ -26,6 +26,15 @@ static inline bool wt_site_writes_global(const wt_site *site)
     return site->space == WT_GLOBAL && wt_site_writes(site);
 }
 
+/* Whether the lanes meet their whole block here, which starts their next epoch. */
+static inline bool wt_event_joins_block(const wt_view *view, const wt_event *event)
+{
+    uint8_t kind = wt_view_site(view, event)->kind;
+    uint64_t expected = event->operand >> 32;
+    return kind == WT_CLUSTER_RELEASE ||
+           (kind == WT_BARRIER && (!expected || expected >= view->launch->block_threads));
+}
+
 /* In these two `lane` must be active. A batch alone tells neither the buffer nor the type. */
 void wt_action_read(wt_action *action, const wt_batch *batch, const wt_event *event, unsigned lane);
 wt_action wt_lane_action(const wt_view *view, const wt_event *event, unsigned lane);

@@ -10,6 +10,9 @@ bool wt_history_add(wt_history *history, const wt_history_entry *entry);
 bool wt_history_add_host(wt_history *history, wt_error *error);
 bool wt_history_add_threads(wt_history *history, wt_error *error);
 
+/* Whether the call allocates or writes the byte at that address. */
+bool wt_call_covers(const wt_host_event *call, uint64_t address);
+
 /* Whether the bytes from `start` hold any of the request's. */
 static inline bool wt_request_overlaps(const wt_history_request *request, uint64_t start, uint64_t size_bytes)
 {

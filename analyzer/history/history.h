@@ -61,6 +61,9 @@ bool wt_history_find(const wt_trace *trace, const wt_history_request *request, w
                      wt_error *error);
 void wt_history_free(wt_history *history);
 
+/* Of an entry that is not a thread's: "written by a copy of 4,096 bytes from the host". */
+wt_label wt_history_entry_label(const wt_history_entry *entry);
+
 void wt_history_print(wt_printer *printer, const wt_history *history);
 /* NULL if memory ran out. */
 json_t *wt_history_json(const wt_history *history);

@@ -29,32 +29,43 @@ static bool add(wt_history *history, wt_history_entry_kind kind, size_t position
         history, &(wt_history_entry){.kind = kind, .position = position, .host = event, .launch = launch});
 }
 
+/* Starts at 0 for a call that writes nothing. */
+static box written_box(const wt_host_event *call)
+{
+    if (call->kind == WT_HOST_MEMSET)
+        return (box){
+            call->memset.address, call->memset.row_bytes, call->memset.rows, 1, call->memset.pitch_bytes, 0};
+    if (call->kind == WT_HOST_STREAM_VALUE && !(call->flags & WT_HOST_WAITS))
+        return (box){call->stream_value.address, .row_bytes = call->stream_value.size_bytes};
+    if (call->kind != WT_HOST_COPY) return (box){0};
+    return (box){call->copy.to,     call->copy.row_bytes,      call->copy.rows,
+                 call->copy.slices, call->copy.to_pitch_bytes, call->copy.to_slice_bytes};
+}
+
+bool wt_call_covers(const wt_host_event *call, uint64_t address)
+{
+    if (call->kind == WT_HOST_ALLOCATE) return address - call->memory.address < call->memory.size_bytes;
+    return box_overlaps(&(wt_history_request){.address.address = address, .size_bytes = 1},
+                        written_box(call));
+}
+
 static bool add_call(wt_history *history, size_t position)
 {
     const wt_history_request *request = &history->request;
     const wt_host_event *event = &history->trace->contents->host_events[position];
-    if (event->kind == WT_HOST_MEMSET) {
-        box area = {event->memset.address,     event->memset.row_bytes,
-                    event->memset.rows,        1,
-                    event->memset.pitch_bytes, 0};
-        return !box_overlaps(request, area) || add(history, WT_ENTRY_MEMSET, position, NULL);
-    }
-    if (event->kind == WT_HOST_STREAM_VALUE && !(event->flags & WT_HOST_WAITS))
-        return !wt_request_overlaps(request, event->stream_value.address, event->stream_value.size_bytes) ||
-               add(history, WT_ENTRY_STREAM_WRITE, position, NULL);
-    if (event->kind != WT_HOST_COPY) return true;
-
-    box to = {event->copy.to,     event->copy.row_bytes,      event->copy.rows,
-              event->copy.slices, event->copy.to_pitch_bytes, event->copy.to_slice_bytes};
+    box to = written_box(event);
+    wt_history_entry_kind kind = event->kind == WT_HOST_COPY     ? WT_ENTRY_COPY_TO
+                                 : event->kind == WT_HOST_MEMSET ? WT_ENTRY_MEMSET
+                                                                 : WT_ENTRY_STREAM_WRITE;
+    if (box_overlaps(request, to) && !add(history, kind, position, NULL)) return false;
+    if (event->kind != WT_HOST_COPY || request->writes_only) return true;
     box from = {event->copy.from,
                 to.row_bytes,
                 to.rows,
                 to.slices,
                 event->copy.from_pitch_bytes,
                 event->copy.from_slice_bytes};
-    if (box_overlaps(request, to) && !add(history, WT_ENTRY_COPY_TO, position, NULL)) return false;
-    return request->writes_only || !box_overlaps(request, from) ||
-           add(history, WT_ENTRY_COPY_FROM, position, NULL);
+    return !box_overlaps(request, from) || add(history, WT_ENTRY_COPY_FROM, position, NULL);
 }
 
 static bool add_lifetimes(wt_history *history)

@@ -30,8 +30,7 @@ static wt_label copy_label(const wt_history_entry *entry)
                      writes ? "from" : "to", end.text);
 }
 
-/* Of an entry that is not a thread's. */
-static wt_label entry_label(const wt_history_entry *entry)
+wt_label wt_history_entry_label(const wt_history_entry *entry)
 {
     const wt_host_event *event = entry->host;
     switch (entry->kind) {
@@ -132,7 +131,7 @@ static void print_thread_entry(wt_printer *printer, const wt_history *history, c
 static void print_other_entry(wt_printer *printer, const wt_history *history, const wt_history_entry *entry)
 {
     wt_say(printer, WT_BOLD, "%s", entry->launch ? "  " : "host: ");
-    wt_say(printer, NULL, "%s", entry_label(entry).text);
+    wt_say(printer, NULL, "%s", wt_history_entry_label(entry).text);
     wt_place place = wt_stack_place(history->trace, entry->host->stack);
     if (!entry->launch && wt_place_is_known(&place))
         wt_say(printer, NULL, "    %s", wt_stack_label(history->trace, entry->host->stack).text);
@@ -182,7 +181,7 @@ static json_t *entry_json(const wt_history *history, const wt_history_entry *ent
     if (entry->kind != WT_ENTRY_THREAD) {
         wt_place place = wt_stack_place(history->trace, entry->host->stack);
         object = wt_json_extend(object, json_pack("{ss ss}", "kind", entry_names[entry->kind], "message",
-                                                  entry_label(entry).text));
+                                                  wt_history_entry_label(entry).text));
         return wt_json_extend(object, wt_json_place(&place));
     }
     object = wt_json_extend(object, wt_json_thread(launch, entry->thread));

@@ -150,10 +150,7 @@ static bool advance(progress *so_far, const wt_view *view, const wt_event *event
 {
     so_far->sequence++;
     so_far->time_ns = WT_MAX(so_far->time_ns, event->time_ns);
-    uint8_t kind = wt_view_site(view, event)->kind;
-    uint64_t expected = event->operand >> 32;
-    bool joins_block = kind == WT_BARRIER && (!expected || expected >= view->launch->block_threads);
-    if (!joins_block && kind != WT_CLUSTER_RELEASE) return true;
+    if (!wt_event_joins_block(view, event)) return true;
     if (!so_far->epochs && !(so_far->epochs = calloc(view->launch->block_threads, sizeof *so_far->epochs)))
         return false;
     WT_EACH_LANE (lane, event->mask)

@@ -181,6 +181,10 @@ static void describe(const reporting *report, const entry *it, uint64_t threads,
     wt_finding_detail(finding, "example", "the %s of %s, and the %s of %s", here,
                       wt_thread_label(launch, it->here->example).text, other,
                       wt_thread_label(launch, it->other->example).text);
+    const wt_race_side *sides[] = {it->here, it->other};
+    for (size_t i = 0; i < WT_COUNT(sides); i++)
+        finding->sides[i] = (wt_finding_side){launch->event, true, sides[i]->example, sides[i]->origin.site,
+                                              it->race->address};
     wt_label memory = memory_label(report, it->race->address, finding);
     wt_finding_say(finding, "%s on %s (%s against %s)", wt_threads_do(launch, threads, "race").text,
                    memory.text, here, other);

@@ -114,6 +114,27 @@ bool wt_name_of_cast(const char *word, size_t length, wt_bits *bits)
     return false;
 }
 
+size_t wt_predicate_words(const char **words, size_t capacity)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < WT_FIELD_COUNT && count < capacity; i++)
+        words[count++] = wt_field_table[i].name;
+    for (size_t i = 0; i < WT_COUNT(functions) && count < capacity; i++)
+        words[count++] = functions[i].name;
+    for (size_t i = 0; i < WT_COUNT(constants) && count < capacity; i++)
+        words[count++] = constants[i].name;
+    for (size_t i = 0; i < WT_BITS_COUNT && count < capacity; i++)
+        words[count++] = wt_bits_table[i].name;
+    return count;
+}
+
+bool wt_predicate_word_is_function(const char *word)
+{
+    for (size_t i = 0; i < WT_COUNT(functions); i++)
+        if (strcmp(word, functions[i].name) == 0) return true;
+    return false;
+}
+
 static bool fail_unknown(const char *text, wt_text_span span, wt_error *error)
 {
     char word[LONGEST_WORD + 1], arguments[WT_BITS_COUNT + 1][LONGEST_WORD];
@@ -121,16 +142,9 @@ static bool fail_unknown(const char *text, wt_text_span span, wt_error *error)
     unsigned long number = strtoul(word + strcspn(word, "0123456789"), NULL, 10) % ARGUMENT_LIMIT;
 
     const char *names[WT_FIELD_COUNT + WT_COUNT(functions) + WT_COUNT(constants) + 2 * WT_BITS_COUNT + 1];
-    size_t count = 0;
-    for (size_t i = 0; i < WT_FIELD_COUNT; i++)
-        names[count++] = wt_field_table[i].name;
-    for (size_t i = 0; i < WT_COUNT(functions); i++)
-        names[count++] = functions[i].name;
-    for (size_t i = 0; i < WT_COUNT(constants); i++)
-        names[count++] = constants[i].name;
+    size_t count = wt_predicate_words(names, WT_COUNT(names));
     for (size_t i = 0; i < WT_BITS_COUNT; i++) {
         snprintf(arguments[i], sizeof arguments[i], "arg%lu.%s", number, wt_bits_table[i].name);
-        names[count++] = wt_bits_table[i].name;
         names[count++] = arguments[i];
     }
     snprintf(arguments[WT_BITS_COUNT], LONGEST_WORD, "arg%lu", number);

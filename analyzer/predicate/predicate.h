@@ -27,6 +27,10 @@ wt_predicate *wt_predicate_parse_tail(const char *text, size_t start, wt_error *
 wt_predicate *wt_predicate_parse_columns(const char *text, wt_error *error);
 void wt_predicate_free(wt_predicate *predicate);
 
+/* Fills in the language's names, but for those of arguments, and returns how many. */
+size_t wt_predicate_words(const char **words, size_t capacity);
+bool wt_predicate_word_is_function(const char *word);
+
 size_t wt_predicate_column_count(const wt_predicate *columns);
 /* A column as it was typed; `length` is in bytes. */
 const char *wt_predicate_column_text(const wt_predicate *columns, size_t column, size_t *length);
