@@ -6,13 +6,18 @@
 #include <string.h>
 
 #include "base/text.h"
+#include "cli/progress.h"
 
 static const wt_command *running;
 
 int wt_run_command(const wt_command *command, int argc, char **argv)
 {
     running = command;
-    return command->run(argc, argv);
+    /* The hidden verb is a collector that shares the terminal with a program. */
+    if (command->summary) wt_start_progress();
+    int status = command->run(argc, argv);
+    wt_stop_progress();
+    return status;
 }
 
 static void print_usage(FILE *out, const wt_command *command)
@@ -44,9 +49,11 @@ __attribute__((format(printf, 1, 0))) static void complain(const char *format, v
     char message[4 * sizeof(wt_error)];
     vsnprintf(message, sizeof message, format, arguments);
     fflush(stdout);
+    flockfile(stderr);
     fputs("warptrace: ", stderr);
     wt_print_lines(stderr, message);
     fputc('\n', stderr);
+    funlockfile(stderr);
 }
 
 int wt_complain(const char *format, ...)

@@ -15,8 +15,8 @@ typedef struct {
 } wt_outcome;
 
 /* Returns when the program and every recorded process have ended. Fails only if the program could not be
- * started. Meanwhile, signals that would end this process go to the program; call it with no other thread
- * running. `outcome` starts zeroed, and is to be freed in any case. */
+ * started. Meanwhile, signals that would end this process go to the program; other threads must block
+ * them. `outcome` starts zeroed, and is to be freed in any case. */
 bool wt_supervise(const wt_capture *capture, char *const *arguments, wt_outcome *outcome, wt_error *error);
 void wt_outcome_free(wt_outcome *outcome);
 

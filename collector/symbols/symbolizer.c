@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <pthread.h>
 #include <signal.h>
+#include <stdatomic.h>
 #include <stdlib.h>
 #include <time.h>
 
@@ -17,6 +18,9 @@ enum { MAX_DISASSEMBLY_THREADS = 8, MAX_BATCH_CODE_BYTES = 512 << 10 };
 /* Work waits this long, unless the symbolizer is closing. Functions that run close together then share a run
  * of nvdisasm, and a launch's kernel is known by the time that its stack is named. */
 static const uint64_t gathering_ns = 100 * WT_MILLISECOND_NS;
+
+/* Of all symbolizers together. */
+static atomic_size_t queued_functions, closing_symbolizers;
 
 typedef struct job {
     struct job *next;
@@ -98,6 +102,7 @@ static void *serve_queue(void *argument)
 static void disassemble_batch(wt_symbolizer *symbolizer, const job *work)
 {
     wt_disassembler_run(symbolizer->disassembler, &work->batch);
+    queued_functions -= work->batch.count;
 }
 
 /* Of "scale" in "void app::scale<3>(float*)". */
@@ -208,6 +213,7 @@ static bool queue_function(wt_symbolizer *symbolizer, wt_cubin *cubin, size_t in
     work->code_bytes += function->code_bytes;
     work->batch.indexes[work->batch.count] = index;
     work->batch.ids[work->batch.count++] = function->id;
+    queued_functions++;
     return true;
 }
 
@@ -273,6 +279,11 @@ bool wt_symbolizer_add_stack(wt_symbolizer *symbolizer, const wt_stack *stack, w
     return true;
 }
 
+size_t wt_awaited_functions(void)
+{
+    return closing_symbolizers ? queued_functions : 0;
+}
+
 void wt_symbolizer_close(wt_symbolizer *symbolizer)
 {
     if (!symbolizer) return;
@@ -280,8 +291,10 @@ void wt_symbolizer_close(wt_symbolizer *symbolizer)
     symbolizer->is_closing = true;
     pthread_cond_broadcast(&symbolizer->changed);
     pthread_mutex_unlock(&symbolizer->lock);
+    closing_symbolizers++;
     for (size_t i = 0; i < symbolizer->thread_count; i++)
         pthread_join(symbolizer->threads[i], NULL);
+    closing_symbolizers--;
     wt_disassembler_close(symbolizer->disassembler);
     wt_frame_namer_free(symbolizer->namer);
     wt_map_free(&symbolizer->function_ids);

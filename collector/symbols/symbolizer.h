@@ -24,6 +24,9 @@ bool wt_symbolizer_add_stack(wt_symbolizer *symbolizer, const wt_stack *stack, w
  * nvdisasm, is written as one WT_HOST_GAP for each cause. Accepts NULL. */
 void wt_symbolizer_close(wt_symbolizer *symbolizer);
 
+/* While any symbolizer is closing: how many functions this process has yet to disassemble. Otherwise 0. */
+size_t wt_awaited_functions(void);
+
 /* The path of nvdisasm, which the caller frees, or NULL. */
 char *wt_find_nvdisasm(void);
 /* While this is set, every symbolizer of the process does without nvdisasm, and ends the runs that it began.

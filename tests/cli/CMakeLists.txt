@@ -12,3 +12,6 @@ target_compile_definitions(test_cli_doctor PRIVATE FAKE_DRIVER="$<TARGET_FILE:fa
 
 wt_add_test(record wt_test_command)
 add_dependencies(test_cli_record producer)
+
+wt_add_test(progress wt_test_support wt_model wt_symbols)
+target_sources(test_cli_progress PRIVATE ${PROJECT_SOURCE_DIR}/cli/progress.c)
