@@ -1,20 +1,8 @@
 # shellcheck shell=bash
 # What the tests that need a GPU share. They need no more than a toolkit and an installed warptrace, which WARPTRACE names.
-set -uo pipefail
-# shellcheck source=scripts/common.sh
-. "$(dirname "${BASH_SOURCE[0]}")/../../scripts/common.sh"
+# shellcheck source=tests/support/expect.sh
+. "$(dirname "${BASH_SOURCE[0]}")/../support/expect.sh"
 need_gpu
-scratch=${WARPTRACE_KEEP:-$(mktemp -d)}
-[[ ${WARPTRACE_KEEP:-} ]] || trap 'rm -rf "$scratch"' EXIT
-
-# expect WHAT EXPECTED ACTUAL
-expect() {
-    if [[ $2 == "$3" ]]; then
-        echo "ok: $1"
-    else
-        echo "FAILED: $1: expected '$2', got '$3'" | tee -a "$scratch/failures"
-    fi
-}
 
 # count NAME PREDICATE [OPTIONS]: the matching threads in NAME's trace.
 count() { "$warptrace" query "$scratch/$1.wtrace" "${@:2}" --count; }
@@ -32,10 +20,4 @@ await() {
         ((SECONDS < deadline)) || { expect "$1" "in time" "never" && return; }
         sleep 0.2
     done
-}
-
-# Waits for the checks in the background, and fails if any did.
-finish() {
-    wait
-    [[ ! -e $scratch/failures ]]
 }
