@@ -83,7 +83,8 @@ static bool name_engine(const char *engine, wt_error *error)
                        "another tool is attached, and the driver takes only one: " WT_INJECTION_VARIABLE
                        " is %s. Run warptrace outside that tool, or unset the variable",
                        other);
-    return setenv(WT_INJECTION_VARIABLE, engine, 1) == 0 || wt_fail_memory(error);
+    return (setenv(WT_INJECTION_VARIABLE, engine, 1) == 0 && setenv(WT_NVTX_VARIABLE, engine, 0) == 0) ||
+           wt_fail_memory(error);
 }
 
 static void explain_silence(const char *engine, const char *program)

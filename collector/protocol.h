@@ -9,6 +9,8 @@
 
 /* The driver loads the library that this names. */
 #define WT_INJECTION_VARIABLE "CUDA_INJECTION64_PATH"
+/* So does NVTX, to tell it of ranges. */
+#define WT_NVTX_VARIABLE "NVTX_INJECTION64_PATH"
 /* The name of a listening collector's abstract socket. Without one, a process starts its own collector. */
 #define WT_SOCKET_VARIABLE "WARPTRACE_SOCKET"
 /* For those collectors: the capture options, and a number that all processes of one command share. */

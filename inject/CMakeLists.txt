@@ -1,5 +1,6 @@
 # What needs no CUDA. The collector's tests speak through it.
 add_library(wt_link STATIC asserts.c attach.c channel.c elf.c events.c link.c)
+target_sources(wt_link PRIVATE ranges.c frameworks/autograd.c)
 target_link_libraries(wt_link PUBLIC wt_base wt_socket ${CMAKE_DL_LIBS})
 
 add_library(wt_preload SHARED preload.c)
@@ -18,6 +19,9 @@ if(NOT CUDAToolkit_FOUND OR CUDAToolkit_VERSION VERSION_LESS 13.0)
 endif()
 add_library(wt_driver STATIC driver.c)
 target_link_libraries(wt_driver PUBLIC wt_link CUDA::cuda_driver)
+# The entry points that each engine exports for the program's libraries.
+add_library(wt_entries OBJECT frameworks/nvtx.c)
+target_include_directories(wt_entries SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS})
 
 set(sanitizer_homes ${CUDAToolkit_BIN_DIR}/../compute-sanitizer ${PROJECT_SOURCE_DIR}/.deps/nvidia)
 find_path(WT_SANITIZER_INCLUDE sanitizer_patching.h HINTS ${sanitizer_homes} PATH_SUFFIXES include)
@@ -65,7 +69,7 @@ add_library(wt_warp MODULE
     ${patches}
 )
 target_include_directories(wt_warp SYSTEM PRIVATE ${WT_SANITIZER_INCLUDE})
-target_link_libraries(wt_warp PRIVATE wt_driver ${WT_SANITIZER_LIBRARY})
+target_link_libraries(wt_warp PRIVATE wt_entries wt_driver ${WT_SANITIZER_LIBRARY})
 target_link_options(wt_warp PRIVATE LINKER:--no-undefined LINKER:-z,nodelete)
 set_target_properties(wt_warp PROPERTIES
     OUTPUT_NAME warptrace-warp LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${WT_LIBRARY_DIR}

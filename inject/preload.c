@@ -30,8 +30,8 @@ static void name_engine(void)
     if (other && *other && strcmp(other, engine) != 0)
         fprintf(stderr, "warptrace: not recording: another tool is attached through " WT_INJECTION_VARIABLE
                         ", and the driver takes only one. Run the program without it.\n");
-    else
-        setenv(WT_INJECTION_VARIABLE, engine, 1);
+    else if (setenv(WT_INJECTION_VARIABLE, engine, 1) == 0)
+        setenv(WT_NVTX_VARIABLE, engine, 0);
 }
 
 __attribute__((constructor)) static void attach(void)

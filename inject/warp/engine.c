@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "inject/attach.h"
+#include "inject/ranges.h"
 #include "inject/warp/contexts.h"
 #include "inject/warp/graphs.h"
 #include "inject/warp/launches.h"
@@ -21,6 +22,7 @@ wt_host_event wt_call_event(wt_host_kind kind, CUcontext context, Sanitizer_Stre
     wt_call *call = &wt_current_call;
     if (call->id && !call->stack) call->stack = wt_current_stack();
     wt_host_event event = {.kind = kind, .stack = call->stack, .replay = call->replay, .node = call->node};
+    event.range = wt_current_range();
     event.context = wt_context_id(context);
     event.stream = call->replay ? call->stream : wt_stream_id(stream, &event.context);
     return event;
