@@ -36,7 +36,7 @@ typedef enum {
     WT_MESSAGE_MODULE,    /* wt_module_message; data: the cubin */
     WT_MESSAGE_UNLOAD,    /* wt_module_message */
     WT_MESSAGE_PLACE,     /* wt_place_message; data: the function's symbol */
-    WT_MESSAGE_STACK,     /* wt_stack_message; data: each frame's object, ended by a 0 */
+    WT_MESSAGE_STACK,     /* wt_stack_message; data: its frames' texts */
     WT_MESSAGE_CHANNEL,   /* wt_channel_message, with the channel's file descriptor */
     WT_MESSAGE_GOODBYE,   /* wt_goodbye; the collector closes the socket once the trace is written */
 } wt_message_type;
@@ -70,6 +70,8 @@ typedef struct {
     uint64_t module, pc, size_bytes;
 } wt_place_message;
 
+/* Each text ends with a 0. A native frame has one, its object. A Python frame has an empty one, its file and
+ * its function, and its offset is its line. */
 typedef struct {
     uint64_t id, frame_count;
     uint64_t offsets[WT_MAX_STACK_FRAMES];

@@ -9,6 +9,7 @@
 #include "collector/drain/drain.h"
 #include "collector/gap.h"
 #include "collector/output.h"
+#include "collector/symbols/sources.h"
 
 struct wt_recorder {
     const wt_capture *capture;
@@ -82,17 +83,29 @@ static bool take_launch(wt_recorder *recorder, wt_message *message, wt_error *er
     return !launch->key || !drain || wt_drain_expect(drain, launch, &kernel, error);
 }
 
+static const char *next_text(const char **at, const char *end)
+{
+    const char *text = *at < end ? *at : "";
+    if (*at < end) *at += strlen(text) + 1;
+    return text;
+}
+
 static bool take_stack(wt_recorder *recorder, const wt_message *message, wt_error *error)
 {
     wt_frame frames[WT_MAX_STACK_FRAMES];
     wt_stack stack = {.id = (uint32_t)message->stack.id, .frames = frames};
     size_t count = WT_MIN(message->stack.frame_count, WT_MAX_STACK_FRAMES);
-    const char *object = message->data, *end = object + message->head.data_bytes;
-    for (; stack.frame_count < count && object < end; object += strlen(object) + 1, stack.frame_count++)
-        frames[stack.frame_count] = (wt_frame){.object = object,
-                                               .offset = message->stack.offsets[stack.frame_count],
-                                               .function = "",
-                                               .file = ""};
+    const char *at = message->data, *end = at + message->head.data_bytes;
+    for (; stack.frame_count < count && at < end; stack.frame_count++) {
+        wt_frame *frame = &frames[stack.frame_count];
+        *frame = (wt_frame){next_text(&at, end), message->stack.offsets[stack.frame_count], "", "", 0, false};
+        if (*frame->object) continue;
+        frame->file = next_text(&at, end);
+        frame->function = next_text(&at, end);
+        frame->line = (uint32_t)frame->offset;
+        frame->offset = 0;
+        frame->is_library = wt_is_library_path(frame->file);
+    }
     return wt_symbolizer_add_stack(recorder->symbolizer, &stack, error);
 }
 

@@ -38,6 +38,10 @@ typedef enum {
      */
     WT_HOST_RANGE_BEGIN = 23,
     WT_HOST_RANGE_END = 24, /* named_range */
+    /* sub_buffer; data: its name. A part of an allocation that the program uses as a buffer. It may be told
+     * late, but comes before any recorded work that could touch it */
+    WT_HOST_SUB_ALLOCATE = 25,
+    WT_HOST_SUB_FREE = 26, /* sub_buffer: the address, and WT_SUB_TENSOR as it was. Orders nothing */
     WT_HOST_KIND_COUNT
 } wt_host_kind;
 
@@ -78,6 +82,12 @@ typedef enum {
      * first touches it, so it counts as live for the whole trace. */
     WT_MEMORY_SYSTEM = 8,
 } wt_memory_kind;
+
+typedef enum {
+    WT_SUB_TENSOR = 1 << 0,   /* a framework's, which reports all that it takes from that allocation */
+    WT_SUB_FRESH = 1 << 1,    /* what its bytes hold is left over from earlier uses */
+    WT_SUB_CAPTURED = 1 << 2, /* made while a stream was captured, so a graph may use it at any time */
+} wt_sub_buffer_trait;
 
 typedef enum {
     WT_COPY_UNKNOWN = 0,
@@ -121,6 +131,11 @@ typedef struct {
             uint64_t kind;                   /* wt_memory_kind */
             uint64_t pitch_bytes, row_bytes; /* of a pitched allocation, else 0 */
         } memory;
+        struct {
+            uint64_t address, size_bytes;
+            uint64_t reserved_bytes; /* with the padding after it, which is no other buffer's */
+            uint64_t traits;         /* wt_sub_buffer_trait */
+        } sub_buffer;
         struct { /* `slices` of `rows` of `row_bytes`; an address of 0 is a CUDA array */
             uint64_t to, from, row_bytes, rows, slices;
             uint64_t to_pitch_bytes, from_pitch_bytes, to_slice_bytes, from_slice_bytes;

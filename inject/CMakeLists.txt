@@ -1,6 +1,15 @@
 # What needs no CUDA. The collector's tests speak through it.
 add_library(wt_link STATIC asserts.c attach.c channel.c elf.c events.c link.c)
-target_sources(wt_link PRIVATE ranges.c frameworks/autograd.c)
+target_sources(wt_link PRIVATE
+    frameworks/autograd.c
+    frameworks/interpreter.c
+    frameworks/python.c
+    frameworks/pytorch.c
+    frameworks/sub_buffers.c
+    loaded.c
+    ranges.c
+    stacks.c
+)
 target_link_libraries(wt_link PUBLIC wt_base wt_socket ${CMAKE_DL_LIBS})
 
 add_library(wt_preload SHARED preload.c)
@@ -8,6 +17,8 @@ target_link_libraries(wt_preload PRIVATE ${CMAKE_DL_LIBS})
 set_target_properties(wt_preload PROPERTIES
     OUTPUT_NAME warptrace LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${WT_LIBRARY_DIR})
 install(TARGETS wt_preload LIBRARY DESTINATION ${WT_LIBRARY_DIR})
+
+install(FILES ${PROJECT_SOURCE_DIR}/include/warptrace.h DESTINATION include)
 
 if(NOT WARPTRACE_INJECT)
     return()
@@ -20,7 +31,7 @@ endif()
 add_library(wt_driver STATIC driver.c)
 target_link_libraries(wt_driver PUBLIC wt_link CUDA::cuda_driver)
 # The entry points that each engine exports for the program's libraries.
-add_library(wt_entries OBJECT frameworks/nvtx.c)
+add_library(wt_entries OBJECT frameworks/naming.c frameworks/nvtx.c)
 target_include_directories(wt_entries SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS})
 
 set(sanitizer_homes ${CUDAToolkit_BIN_DIR}/../compute-sanitizer ${PROJECT_SOURCE_DIR}/.deps/nvidia)
@@ -65,6 +76,7 @@ add_library(wt_warp MODULE
     warp/memory.c
     warp/modules.c
     warp/streams.c
+    warp/tensors.c
     warp/transfers.c
     ${patches}
 )

@@ -1,13 +1,11 @@
 #include "inject/asserts.h"
 
 #include <inttypes.h>
-#include <link.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
-#include <unistd.h>
 
 #include "inject/events.h"
+#include "inject/loaded.h"
 
 enum { MAX_LINE_BYTES = 1 << 14 };
 
@@ -69,49 +67,10 @@ FILE *wt_open_assert_stream(void)
     return stream;
 }
 
-static const ElfW(Phdr) * find_segment(const struct dl_phdr_info *object, ElfW(Word) type)
-{
-    for (int i = 0; i < object->dlpi_phnum; i++)
-        if (object->dlpi_phdr[i].p_type == type) return &object->dlpi_phdr[i];
-    return NULL;
-}
-
-static uintptr_t dynamic_value(const struct dl_phdr_info *object, ElfW(Sxword) tag)
-{
-    const ElfW(Phdr) *segment = find_segment(object, PT_DYNAMIC);
-    if (!segment) return 0;
-    for (const ElfW(Dyn) *entry = (void *)(object->dlpi_addr + segment->p_vaddr); entry->d_tag; entry++)
-        if (entry->d_tag == tag) return entry->d_un.d_val;
-    return 0;
-}
-
-static bool overwrite(const struct dl_phdr_info *object, FILE ***slot)
-{
-    uintptr_t page_bytes = (uintptr_t)getpagesize(), page = (uintptr_t)slot & -page_bytes;
-    if (mprotect((void *)page, page_bytes, PROT_READ | PROT_WRITE) != 0) return false;
-    *slot = &redirected;
-    const ElfW(Phdr) *sealed = find_segment(object, PT_GNU_RELRO);
-    if (sealed && page + page_bytes <= object->dlpi_addr + sealed->p_vaddr + sealed->p_memsz)
-        mprotect((void *)page, page_bytes, PROT_READ);
-    return true;
-}
-
-/* A library reaches `stderr` through a slot that the loader filled with the variable's address. */
-static int redirect(struct dl_phdr_info *object, size_t size, void *library)
-{
-    (void)size;
-    if (!strstr(object->dlpi_name, library)) return false;
-    const ElfW(Rela) *relocations = (void *)dynamic_value(object, DT_RELA);
-    size_t count = dynamic_value(object, DT_RELASZ) / sizeof *relocations;
-    for (size_t i = 0; relocations && i < count; i++) {
-        FILE ***slot = (void *)(object->dlpi_addr + relocations[i].r_offset);
-        if (ELF64_R_SYM(relocations[i].r_info) && *slot == &stderr) return overwrite(object, slot);
-    }
-    return false;
-}
-
 bool wt_redirect_stderr_of(const char *library, FILE *stream)
 {
+    wt_loaded found;
     redirected = stream;
-    return dl_iterate_phdr(redirect, (void *)library);
+    return wt_find_loaded(library, &found) &&
+           wt_overwrite_slot(&found, wt_variable_slot(&found, (void *)&stderr), (void *)&redirected);
 }

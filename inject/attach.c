@@ -8,6 +8,7 @@
 
 #include "inject/asserts.h"
 #include "inject/link.h"
+#include "inject/stacks.h"
 
 static int exit_status;
 
@@ -44,6 +45,7 @@ int wt_attach(void (*subscribe)(void), void (*on_loss)(void))
         on_exit(keep_exit_status, NULL);
         FILE *asserts = wt_open_assert_stream();
         if (asserts) wt_redirect_stderr_of("/libcuda.so", asserts);
+        wt_prepare_stacks();
         subscribe();
     }
     errno = saved;

@@ -3,9 +3,7 @@
 #define WT_INJECT_EVENTS_H
 
 #include "inject/link.h"
-
-/* The id of the caller's stack, which is sent the first time that it is seen; 0 if it cannot be had. */
-uint64_t wt_current_stack(void);
+#include "inject/stacks.h"
 
 /* Sets the event's time and thread. */
 void wt_stamp_event(wt_host_event *event);

@@ -1,12 +1,12 @@
 #include "inject/ranges.h"
 
-#include <fnmatch.h>
 #include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "base/array.h"
 #include "base/system.h"
+#include "base/text.h"
 #include "inject/events.h"
 #include "inject/frameworks/autograd.h"
 
@@ -107,18 +107,13 @@ uint64_t wt_current_range(void)
     return id;
 }
 
-static bool name_matches(const char *glob, const char *name)
-{
-    return fnmatch(glob, name, 0) == 0 || strcmp(glob, name) == 0;
-}
-
 bool wt_is_in_range(const char *glob)
 {
     enter();
     follow_test();
-    bool is_in = test.name && name_matches(glob, test.name);
+    bool is_in = test.name && wt_glob_matches(glob, test.name);
     for (size_t i = 0; i < open_ranges.count && !is_in; i++)
-        is_in = is_around_caller(&open_ranges.items[i]) && name_matches(glob, open_ranges.items[i].name);
+        is_in = is_around_caller(&open_ranges.items[i]) && wt_glob_matches(glob, open_ranges.items[i].name);
     release_lock();
     return is_in;
 }

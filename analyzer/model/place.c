@@ -89,13 +89,23 @@ static wt_place frame_place(const wt_frame *frame)
     };
 }
 
+static bool has_own_python_frame(const wt_stack *stack)
+{
+    for (size_t i = 0; i < stack->frame_count; i++)
+        if (!*stack->frames[i].object && !stack->frames[i].is_library) return true;
+    return false;
+}
+
 size_t wt_stack_places(const wt_trace *trace, uint64_t stack, wt_place *places, size_t capacity)
 {
     if (stack >= trace->contents->stack_count) return 0;
     const wt_stack *found = &trace->contents->stacks[stack];
+    /* Below a line of Python, native code without lines is some compiler's launcher. */
+    bool needs_line = has_own_python_frame(found);
     size_t count = 0;
     for (size_t i = 0; i < found->frame_count && count < capacity; i++)
-        if (!found->frames[i].is_library) places[count++] = frame_place(&found->frames[i]);
+        if (!found->frames[i].is_library && (found->frames[i].line || !needs_line))
+            places[count++] = frame_place(&found->frames[i]);
     if (count == 0 && capacity > 0 && found->frame_count > 0) places[count++] = frame_place(found->frames);
     return count;
 }

@@ -45,6 +45,12 @@ bool wt_is_library_path(const char *path)
         "*/dist-packages/*",
         "*/aten/src/ATen/*",
         "*/c10/*.h",
+        /* Python's own modules, and what PyTorch generates */
+        "*/lib/python3*/*",
+        "*/lib64/python3*/*",
+        "<frozen *",
+        "<eval_with_key>*",
+        "*/torchinductor_*/*",
     };
     return wt_matches_any(path, globs, WT_COUNT(globs));
 }

@@ -17,7 +17,7 @@ wt_symbolizer *wt_symbolizer_open(wt_writer *writer, wt_error *error);
 bool wt_symbolizer_add_function(wt_symbolizer *symbolizer, wt_cubin *cubin, size_t index, uint32_t *id,
                                 wt_error *error);
 
-/* Writes a stack whose frames have only an object and an offset, and queues its naming. */
+/* Writes a stack whose native frames have only an object and an offset, and queues its naming. */
 bool wt_symbolizer_add_stack(wt_symbolizer *symbolizer, const wt_stack *stack, wt_error *error);
 
 /* Finishes the queued work and frees the symbolizer. What could not be done, such as disassembling without

@@ -5,6 +5,8 @@
 #include <string.h>
 
 #include "inject/attach.h"
+#include "inject/frameworks/pytorch.h"
+#include "inject/frameworks/sub_buffers.h"
 #include "inject/ranges.h"
 #include "inject/warp/contexts.h"
 #include "inject/warp/graphs.h"
@@ -22,6 +24,9 @@ wt_host_event wt_call_event(wt_host_kind kind, CUcontext context, Sanitizer_Stre
     wt_call *call = &wt_current_call;
     if (call->id && !call->stack) call->stack = wt_current_stack();
     wt_host_event event = {.kind = kind, .stack = call->stack, .replay = call->replay, .node = call->node};
+    if (kind == WT_HOST_COPY || kind == WT_HOST_MEMSET || kind == WT_HOST_STREAM_VALUE ||
+        kind == WT_HOST_FREE)
+        wt_announce_sub_buffers();
     event.range = wt_current_range();
     event.context = wt_context_id(context);
     event.stream = call->replay ? call->stream : wt_stream_id(stream, &event.context);
@@ -34,6 +39,7 @@ static void on_driver_call(Sanitizer_CallbackId id, const Sanitizer_CallbackData
         if (driver_depth++) return;
         wt_current_call = (wt_call){.id = id, .parameters = call->functionParams};
         wt_begin_memory_call();
+        wt_begin_tensor_call();
         if (strstr(call->functionName, "Launch")) wt_begin_launch_call(call->context);
         return;
     }
@@ -45,6 +51,7 @@ static void on_driver_call(Sanitizer_CallbackId id, const Sanitizer_CallbackData
     } else if (!runtime_depth) { /* the runtime makes calls that may fail, and the program never knows */
         wt_on_failed_call(call->functionName, result, wt_context_id(call->context));
     }
+    wt_end_tensor_call(result);
     wt_end_memory_call();
     wt_current_call = (wt_call){0};
 }
@@ -153,6 +160,8 @@ static void on_callback(void *unused, Sanitizer_CallbackDomain domain, Sanitizer
 
 static void subscribe(void)
 {
+    wt_follow_sub_buffers();
+    wt_hook_pytorch();
     Sanitizer_SubscriberHandle subscriber;
     SanitizerResult result = sanitizerSubscribe(&subscriber, on_callback, NULL);
     if (result == SANITIZER_SUCCESS) result = sanitizerEnableAllDomains(1, subscriber);

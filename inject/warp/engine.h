@@ -40,6 +40,10 @@ void wt_on_ordering_call(CUcontext context);
  */
 uint64_t wt_stream_id(Sanitizer_StreamHandle stream, uint64_t *context);
 
+/* tensors.c: around each driver call */
+void wt_begin_tensor_call(void);
+void wt_end_tensor_call(CUresult result);
+
 /* transfers.c */
 void wt_on_copy(const Sanitizer_MemcpyData *copy, const CUDA_MEMCPY3D *box);
 void wt_on_memset(const Sanitizer_MemsetData *fill);

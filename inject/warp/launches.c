@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/array.h"
+#include "inject/frameworks/sub_buffers.h"
 #include "inject/warp/contexts.h"
 #include "inject/warp/modules.h"
 
@@ -137,6 +138,7 @@ void wt_begin_launch(const Sanitizer_LaunchData *launch, const wt_launch_setup *
     event->data_bytes = setup->argument_bytes;
     uint64_t stack_bytes = WT_MAX(kernel.local_bytes, wt_current_call.stack_limit_bytes);
     bool is_wanted = !(event->flags & WT_LAUNCH_UNRECORDED);
+    wt_sub_buffers_before_launch(is_wanted);
     set_userdata(launch, wt_announce_launch(launch->context, &message, launch->gridId, tag, stack_bytes));
     if (is_wanted && !message.key)
         wt_send_gap(WT_GAP_LOST,
