@@ -14,6 +14,7 @@ add_subdirectory(diff)
 add_library(wt_analysis STATIC
     analysis.c
     coverage.c
+    pools.c
     ranking.c
 )
 target_link_libraries(wt_analysis PUBLIC

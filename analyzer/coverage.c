@@ -94,4 +94,5 @@ void wt_note_coverage(const wt_trace *trace, wt_findings *findings)
             wt_findings_not_checked(findings, "%s%s%s", launch_notes[note].before,
                                     wt_launches_label(&launches).text, launch_notes[note].after);
     }
+    wt_note_pools(trace, findings);
 }

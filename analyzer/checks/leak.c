@@ -17,6 +17,7 @@ static bool ended_in_order(const wt_trace *trace)
 static bool is_the_users_to_free(const wt_trace *trace, const wt_buffer *buffer, const wt_place *place)
 {
     if (buffer->kind == WT_MEMORY_HEAP) return true;
+    if (buffer->is_sub_buffer || buffer->division >= WT_INTO_TENSORS) return false;
     if (buffer->kind != WT_MEMORY_DEVICE && buffer->kind != WT_MEMORY_MANAGED &&
         buffer->kind != WT_MEMORY_PINNED && buffer->kind != WT_MEMORY_POOL)
         return false;

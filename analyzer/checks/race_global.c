@@ -123,7 +123,8 @@ static bool take_part(inquiry *it, wt_bytes *contested)
     wt_bytes_free(&it->part);
     for (uint64_t room = BYTES_AT_ONCE; room > 0 && !wt_bytes_is_empty(contested);) {
         wt_span span = wt_bytes_first(contested, WT_ALL_ADDRESSES);
-        const wt_buffer *buffer = wt_live_buffer_at(it->checking->trace, span.start, it->launch->position);
+        const wt_buffer *buffer =
+            wt_live_allocation_at(it->checking->trace, span.start, it->launch->position);
         if (buffer) span = wt_span_common(span, wt_buffer_span(buffer));
         if (is_programs(it->launch, buffer)) {
             span.end = span.start + WT_MIN(span.end - span.start, room);

@@ -13,7 +13,7 @@ enum { FOOTPRINTS_KEPT = 256 };
  * launch. */
 typedef struct {
     const wt_host_event *subject, *partner;
-    const wt_buffer *buffer;
+    const wt_buffer *allocation, *buffer; /* the second may be a sub-buffer of the first */
     uint64_t address;
     wt_tally partner_accesses; /* if it is a launch */
 } conflict;
@@ -195,7 +195,7 @@ static bool report(check_state *check, const wt_footprint *own, const wt_footpri
     wt_finding_kind kind =
         it->partner->kind == WT_HOST_FREE ? WT_FINDING_USE_AFTER_FREE : WT_FINDING_RACE_STREAM;
     if (it->subject->kind != WT_HOST_LAUNCH) return report_calls(checking, it, kind, error);
-    wt_span within = wt_buffer_span(it->buffer);
+    wt_span within = wt_buffer_span(it->allocation);
     wt_tally tally = {0};
     bool ok = wt_blame_launch(checking, it->subject, other, within, kind, &tally, error) &&
               (it->partner->kind != WT_HOST_LAUNCH ||
@@ -253,7 +253,11 @@ static bool examine(check_state *check, const wt_overlap *overlap, wt_error *err
     if (!ok || wt_span_is_empty(lowest)) return ok || wt_fail_memory(error);
     bool is_about_earlier = is_subject(earlier, later);
     check->current = (conflict){is_about_earlier ? earlier : later, is_about_earlier ? later : earlier,
-                                overlap->buffer, .address = lowest.start};
+                                overlap->buffer, overlap->buffer, .address = lowest.start};
+    const wt_trace *trace = check->checking.trace;
+    size_t position = (size_t)(check->current.subject - trace->contents->host_events);
+    const wt_buffer *part = wt_live_buffer_at(trace, lowest.start, position);
+    if (part && part->is_sub_buffer) check->current.buffer = part;
     return is_about_earlier ? report(check, first, second, error) : report(check, second, first, error);
 }
 

@@ -90,7 +90,7 @@ static bool apply_event(wt_bytes *bytes, const wt_trace *trace, size_t position)
         return wt_bytes_remove(bytes,
                                wt_span_at(event->stream_value.address, event->stream_value.size_bytes));
     if (event->kind == WT_HOST_FREE) {
-        const wt_buffer *buffer = wt_buffer_at(trace, event->memory.address, position);
+        const wt_buffer *buffer = wt_allocation_at(trace, event->memory.address, position);
         return !buffer || buffer->release != event || wt_bytes_remove(bytes, wt_buffer_span(buffer));
     }
     /* What was not recorded may have written anything. */
@@ -102,7 +102,16 @@ static bool apply_event(wt_bytes *bytes, const wt_trace *trace, size_t position)
 static bool starts_unwritten(const wt_buffer *buffer, const wt_launch *launch)
 {
     if (buffer->kind == WT_MEMORY_HEAP) return !(launch->kinds & 1U << WT_FREE);
+    if (buffer->is_sub_buffer && !wt_buffer_has_trait(buffer, WT_SUB_FRESH)) return false;
     return is_tracked(buffer) && buffer->kind != WT_MEMORY_VARIABLE;
+}
+
+static bool apply_birth(wt_bytes *bytes, const wt_buffer *buffer, const wt_launch *launch)
+{
+    bool is_unwritten = starts_unwritten(buffer, launch);
+    if (!is_unwritten && buffer->is_sub_buffer && !wt_buffer_is_tensor(buffer)) return true; /* only named */
+    return wt_bytes_remove(bytes, wt_buffer_padded_span(buffer)) &&
+           (!is_unwritten || wt_bytes_add(bytes, wt_buffer_span(buffer)));
 }
 
 bool wt_unwritten_advance(wt_unwritten *unwritten, const wt_trace *trace, const wt_launch *launch)
@@ -112,11 +121,7 @@ bool wt_unwritten_advance(wt_unwritten *unwritten, const wt_trace *trace, const 
     for (; unwritten->next_event <= launch->position; unwritten->next_event++) {
         while (unwritten->next_buffer < count &&
                buffers[unwritten->next_buffer].born <= unwritten->next_event) {
-            const wt_buffer *buffer = &buffers[unwritten->next_buffer++];
-            bool ok = starts_unwritten(buffer, launch)
-                          ? wt_bytes_add(&unwritten->bytes, wt_buffer_span(buffer))
-                          : wt_bytes_remove(&unwritten->bytes, wt_buffer_span(buffer));
-            if (!ok) return false;
+            if (!apply_birth(&unwritten->bytes, &buffers[unwritten->next_buffer++], launch)) return false;
         }
         if (!apply_event(&unwritten->bytes, trace, unwritten->next_event)) return false;
     }

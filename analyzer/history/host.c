@@ -79,7 +79,10 @@ static bool add_lifetimes(wt_history *history)
         if (buffer->allocation &&
             !add(history, WT_ENTRY_ALLOCATE, (size_t)(buffer->allocation - events), NULL))
             return false;
-        if (buffer->release && !add(history, WT_ENTRY_FREE, (size_t)(buffer->release - events), NULL))
+        bool ends_with_pool =
+            buffer->is_sub_buffer && buffer->release && buffer->release->kind != WT_HOST_SUB_FREE;
+        if (buffer->release && !ends_with_pool &&
+            !add(history, WT_ENTRY_FREE, (size_t)(buffer->release - events), NULL))
             return false;
     }
     return true;

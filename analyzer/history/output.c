@@ -38,7 +38,7 @@ wt_label wt_history_entry_label(const wt_history_entry *entry)
         return wt_phrase("allocated: %s at 0x%" PRIx64, wt_counted(event->memory.size_bytes, "byte").text,
                          event->memory.address);
     case WT_ENTRY_FREE:
-        return wt_phrase(event->kind == WT_HOST_FREE ? "freed" : "freed with its context");
+        return wt_phrase(event->kind == WT_HOST_CONTEXT_DESTROY ? "freed with its context" : "freed");
     case WT_ENTRY_MEMSET:
         return wt_phrase("set to 0x%" PRIx64 " by a memset of %s", event->memset.value,
                          wt_counted(event->memset.row_bytes * WT_MAX(event->memset.rows, 1), "byte").text);

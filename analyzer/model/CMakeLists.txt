@@ -1,5 +1,6 @@
 add_library(wt_model STATIC
     access.c
+    buffer_index.c
     buffers.c
     bytes.c
     finding.c
@@ -12,6 +13,7 @@ add_library(wt_model STATIC
     ranges.c
     selection.c
     signature.c
+    sub_buffers.c
     threads.c
     trace.c
     values.c

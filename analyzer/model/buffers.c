@@ -1,21 +1,15 @@
-/* Addresses are reused all the time, so buffers are found through a segment tree. Its leaves are the
- * stretches between any two buffers' edges, and each node lists, oldest first, the buffers that cover all
- * below it. */
 #include "analyzer/model/buffers.h"
 
 #include <stdlib.h>
 
-#include "analyzer/model/lifetimes.h"
+#include "analyzer/model/sub_buffers.h"
 
 /* How many stretches are searched on each side for a neighbour, and how many mappings make one extent. */
 enum { NEIGHBOUR_STEPS = 256, EXTENT_STEPS = 1 << 16 };
 
 struct wt_buffers {
     wt_buffer_list list;
-    uint64_t *edges; /* rising; leaf i is [edges[i], edges[i + 1]), and is node `edge_count + i` */
-    size_t edge_count;
-    size_t *node_starts; /* node n lists ids[node_starts[n]] up to ids[node_starts[n + 1]] */
-    uint32_t *ids;
+    wt_buffer_index allocations, sub_buffers;
 };
 
 /* Of the heap blocks that one launch allocated, those that outlive it must be the newest. */
@@ -27,76 +21,31 @@ static int compare_births(const void *left, const void *right)
     return WT_COMPARE(a->id, b->id);
 }
 
-static int compare_edges(const void *left, const void *right)
-{
-    return WT_COMPARE(*(const uint64_t *)left, *(const uint64_t *)right);
-}
-
-/* How many edges are at or below the address. */
-static size_t edges_up_to(const wt_buffers *buffers, uint64_t address)
-{
-    size_t low = 0, high = buffers->edge_count;
-    while (low < high) {
-        size_t middle = low + (high - low) / 2;
-        if (buffers->edges[middle] <= address)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
-}
-
-static void list_in_node(wt_buffers *buffers, size_t node, uint32_t id)
-{
-    if (buffers->ids)
-        buffers->ids[--buffers->node_starts[node]] = id;
-    else
-        buffers->node_starts[node]++;
-}
-
-/* Counts each node's buffers while there are no `ids`; then fills the lists from their ends. */
-static void list_in_nodes(wt_buffers *buffers)
-{
-    for (size_t i = buffers->list.count; i-- > 0;) {
-        const wt_buffer *buffer = &buffers->list.items[i];
-        size_t low = buffers->edge_count + edges_up_to(buffers, buffer->address) - 1;
-        size_t high = buffers->edge_count + edges_up_to(buffers, buffer->address + buffer->size_bytes) - 1;
-        for (; low < high; low /= 2, high /= 2) {
-            if (low % 2) list_in_node(buffers, low++, buffer->id);
-            if (high % 2) list_in_node(buffers, --high, buffer->id);
-        }
-    }
-}
-
-static bool build_index(wt_buffers *buffers)
+static bool build_indexes(wt_buffers *buffers)
 {
     size_t count = buffers->list.count;
     wt_buffer *items = buffers->list.items;
-    if (count == 0) return true;
-    buffers->edges = calloc(2 * count, sizeof *buffers->edges);
-    if (!buffers->edges || count >= UINT32_MAX) return false;
+    if (count >= UINT32_MAX) return false;
     for (size_t i = 0; i < count; i++)
         items[i].id = (uint32_t)i;
-    qsort(items, count, sizeof *items, compare_births);
-    for (size_t i = 0; i < count; i++) {
+    if (count > 0) qsort(items, count, sizeof *items, compare_births);
+    for (size_t i = 0; i < count; i++)
         items[i].id = (uint32_t)i;
-        buffers->edges[2 * i] = items[i].address;
-        buffers->edges[2 * i + 1] = items[i].address + items[i].size_bytes;
-    }
-    qsort(buffers->edges, 2 * count, sizeof *buffers->edges, compare_edges);
-    for (size_t i = 0; i < 2 * count; i++)
-        if (i == 0 || buffers->edges[i] != buffers->edges[buffers->edge_count - 1])
-            buffers->edges[buffers->edge_count++] = buffers->edges[i];
+    return wt_buffer_index_build(&buffers->allocations, &buffers->list, false) &&
+           wt_buffer_index_build(&buffers->sub_buffers, &buffers->list, true);
+}
 
-    size_t node_count = 2 * buffers->edge_count;
-    buffers->node_starts = calloc(node_count + 1, sizeof *buffers->node_starts);
-    if (!buffers->node_starts) return false;
-    list_in_nodes(buffers);
-    for (size_t node = 1; node <= node_count; node++)
-        buffers->node_starts[node] += buffers->node_starts[node - 1];
-    buffers->ids = calloc(buffers->node_starts[node_count] + 1, sizeof *buffers->ids);
-    if (buffers->ids) list_in_nodes(buffers);
-    return buffers->ids;
+static bool add_sub_buffers(const wt_trace *trace, wt_buffers *buffers)
+{
+    wt_buffer_list found = {0};
+    bool ok = wt_list_sub_buffers(trace, &buffers->list, &buffers->allocations, &found);
+    for (size_t i = 0; ok && i < found.count; i++)
+        ok = wt_array_push(&buffers->list, found.items[i]);
+    free(found.items);
+    if (!ok || found.count == 0) return ok;
+    if (!build_indexes(buffers)) return false;
+    wt_nest_sub_buffers(&buffers->list, &buffers->sub_buffers);
+    return true;
 }
 
 wt_buffers *wt_buffers_read(const wt_trace *trace, wt_error *error)
@@ -104,7 +53,8 @@ wt_buffers *wt_buffers_read(const wt_trace *trace, wt_error *error)
     wt_buffers *buffers = calloc(1, sizeof *buffers);
     bool ok = (buffers && wt_list_host_buffers(trace, &buffers->list)) || wt_fail_memory(error);
     ok = ok && wt_list_heap_blocks(trace, &buffers->list, error);
-    if (ok && (build_index(buffers) || wt_fail_memory(error))) return buffers;
+    if (ok && ((build_indexes(buffers) && add_sub_buffers(trace, buffers)) || wt_fail_memory(error)))
+        return buffers;
     wt_buffers_free(buffers);
     return NULL;
 }
@@ -113,9 +63,8 @@ void wt_buffers_free(wt_buffers *buffers)
 {
     if (!buffers) return;
     free(buffers->list.items);
-    free(buffers->edges);
-    free(buffers->node_starts);
-    free(buffers->ids);
+    wt_buffer_index_free(&buffers->allocations);
+    wt_buffer_index_free(&buffers->sub_buffers);
     free(buffers);
 }
 
@@ -125,74 +74,87 @@ const wt_buffer *wt_buffers_all(const wt_trace *trace, size_t *count)
     return trace->buffers->list.items;
 }
 
-static const wt_buffer *newest_in_leaf(const wt_buffers *buffers, size_t leaf, size_t position)
+static const wt_buffer *if_live(const wt_buffer *buffer, size_t position)
 {
-    const wt_buffer *newest = NULL;
-    for (size_t node = buffers->edge_count + leaf; node > 0; node /= 2) {
-        size_t first = buffers->node_starts[node], low = first, high = buffers->node_starts[node + 1];
-        while (low < high) {
-            size_t middle = low + (high - low) / 2;
-            if (buffers->list.items[buffers->ids[middle]].born <= position)
-                low = middle + 1;
-            else
-                high = middle;
-        }
-        if (low > first && (!newest || buffers->ids[low - 1] > newest->id))
-            newest = &buffers->list.items[buffers->ids[low - 1]];
-    }
-    return newest;
+    return buffer && wt_buffer_is_live(buffer, position) ? buffer : NULL;
+}
+
+const wt_buffer *wt_allocation_at(const wt_trace *trace, uint64_t address, size_t position)
+{
+    const wt_buffer *newest = wt_newest_at(&trace->buffers->allocations, address, position);
+    if (!newest || wt_buffer_is_live(newest, position)) return newest;
+    /* Memory that was registered for a while is ordinary host memory again. */
+    const wt_buffer *oldest = wt_newest_at(&trace->buffers->allocations, address, 0);
+    return oldest && oldest->kind == WT_MEMORY_SYSTEM ? oldest : newest;
+}
+
+const wt_buffer *wt_live_allocation_at(const wt_trace *trace, uint64_t address, size_t position)
+{
+    return if_live(wt_allocation_at(trace, address, position), position);
+}
+
+const wt_buffer *wt_padded_buffer_at(const wt_trace *trace, uint64_t address, size_t position)
+{
+    const wt_buffer *pool = wt_allocation_at(trace, address, position);
+    if (!if_live(pool, position) || pool->division == WT_UNDIVIDED) return pool;
+    const wt_buffer *part = wt_newest_at(&trace->buffers->sub_buffers, address, position);
+    if (part && part->born > pool->born) return part;
+    return pool->division == WT_INTO_TENSORS ? NULL : pool;
 }
 
 const wt_buffer *wt_buffer_at(const wt_trace *trace, uint64_t address, size_t position)
 {
-    size_t edges = edges_up_to(trace->buffers, address);
-    if (edges == 0) return NULL;
-    const wt_buffer *newest = newest_in_leaf(trace->buffers, edges - 1, position);
-    if (!newest || wt_buffer_is_live(newest, position)) return newest;
-    /* Memory that was registered for a while is ordinary host memory again. */
-    const wt_buffer *oldest = newest_in_leaf(trace->buffers, edges - 1, 0);
-    return oldest && oldest->kind == WT_MEMORY_SYSTEM ? oldest : newest;
+    const wt_buffer *buffer = wt_padded_buffer_at(trace, address, position);
+    return buffer && address < wt_buffer_span(buffer).end ? buffer : NULL;
 }
 
 const wt_buffer *wt_live_buffer_at(const wt_trace *trace, uint64_t address, size_t position)
 {
-    const wt_buffer *buffer = wt_buffer_at(trace, address, position);
-    return buffer && wt_buffer_is_live(buffer, position) ? buffer : NULL;
+    return if_live(wt_buffer_at(trace, address, position), position);
 }
 
-static const wt_buffer *own_live_in_leaf(const wt_buffers *buffers, size_t leaf, size_t position)
+static const wt_buffer *own_live_in_leaf(const wt_buffer_index *index, size_t leaf, size_t position)
 {
-    const wt_buffer *buffer = newest_in_leaf(buffers, leaf, position);
-    if (!buffer || !wt_buffer_is_live(buffer, position)) return NULL;
-    return buffer->kind == WT_MEMORY_INTERNAL || buffer->kind == WT_MEMORY_SYSTEM ? NULL : buffer;
+    const wt_buffer *buffer = if_live(wt_newest_in_leaf(index, leaf, position), position);
+    bool is_own = buffer && buffer->kind != WT_MEMORY_INTERNAL && buffer->kind != WT_MEMORY_SYSTEM;
+    return is_own && buffer->division != WT_INTO_TENSORS ? buffer : NULL;
+}
+
+static const wt_buffer *closer(const wt_buffer *a, const wt_buffer *b, uint64_t address)
+{
+    if (!a || !b) return a ? a : b;
+    return wt_span_distance(wt_buffer_span(a), address) <= wt_span_distance(wt_buffer_span(b), address) ? a
+                                                                                                        : b;
+}
+
+static const wt_buffer *nearest_in(const wt_buffer_index *index, uint64_t address, size_t position)
+{
+    size_t edges = wt_edges_up_to(index, address);
+    const wt_buffer *below = NULL, *above = NULL;
+    for (size_t step = 0; step < NEIGHBOUR_STEPS && !below && step < edges; step++)
+        below = own_live_in_leaf(index, edges - 1 - step, position);
+    for (size_t step = 0; step < NEIGHBOUR_STEPS && !above && edges + step < index->edge_count; step++)
+        above = own_live_in_leaf(index, edges + step, position);
+    return closer(below, above, address);
 }
 
 const wt_buffer *wt_buffer_near(const wt_trace *trace, uint64_t address, size_t position)
 {
-    const wt_buffers *buffers = trace->buffers;
-    size_t edges = edges_up_to(buffers, address);
-    const wt_buffer *below = NULL, *above = NULL;
-    for (size_t step = 0; step < NEIGHBOUR_STEPS && !below && step < edges; step++)
-        below = own_live_in_leaf(buffers, edges - 1 - step, position);
-    for (size_t step = 0; step < NEIGHBOUR_STEPS && !above && edges + step < buffers->edge_count; step++)
-        above = own_live_in_leaf(buffers, edges + step, position);
-    if (!below || !above) return below ? below : above;
-    return wt_span_distance(wt_buffer_span(below), address) <=
-                   wt_span_distance(wt_buffer_span(above), address)
-               ? below
-               : above;
+    return closer(nearest_in(&trace->buffers->sub_buffers, address, position),
+                  nearest_in(&trace->buffers->allocations, address, position), address);
 }
 
 static const wt_buffer *mapping_at(const wt_trace *trace, uint64_t address, size_t position)
 {
-    const wt_buffer *buffer = wt_live_buffer_at(trace, address, position);
+    const wt_buffer *buffer = wt_live_allocation_at(trace, address, position);
     return buffer && buffer->kind == WT_MEMORY_VIRTUAL ? buffer : NULL;
 }
 
 wt_span wt_buffer_extent(const wt_trace *trace, const wt_buffer *buffer, size_t position)
 {
     wt_span extent = wt_buffer_span(buffer);
-    if (buffer->kind != WT_MEMORY_VIRTUAL || !wt_buffer_is_live(buffer, position)) return extent;
+    if (buffer->kind != WT_MEMORY_VIRTUAL || buffer->is_sub_buffer || !wt_buffer_is_live(buffer, position))
+        return extent;
     const wt_buffer *next;
     for (size_t step = 0; step < EXTENT_STEPS && (next = mapping_at(trace, extent.start - 1, position));
          step++)

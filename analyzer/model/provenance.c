@@ -45,12 +45,17 @@ static bool is_plain(const wt_buffer *buffer)
            buffer->kind != WT_MEMORY_HEAP;
 }
 
+static bool may_hold_others(const wt_buffer *buffer)
+{
+    return buffer->division != WT_UNDIVIDED && buffer->division != WT_BY_GRAPHS;
+}
+
 static wt_region region_of(const wt_view *view, const wt_buffer *buffer)
 {
     if (!buffer) return (wt_region){0};
     wt_region region = {buffer, wt_buffer_extent(view->trace, buffer, view->launch->position)};
     if (region.span.start != buffer->address)
-        region.buffer = wt_buffer_at(view->trace, region.span.start, view->launch->position);
+        region.buffer = wt_allocation_at(view->trace, region.span.start, view->launch->position);
     return region;
 }
 
@@ -66,7 +71,7 @@ static wt_region region_at(const wt_view *view, uint64_t address)
         if (wt_span_distance(classifier->recent[i].span, address) == 0 && classifier->recent[i].buffer)
             return classifier->recent[i];
     wt_region region = look_up(view, address);
-    if (is_live(view, region) && is_plain(region.buffer))
+    if (is_live(view, region) && is_plain(region.buffer) && !may_hold_others(region.buffer))
         classifier->recent[classifier->next_recent++ % WT_RECENT_REGIONS] = region;
     return region;
 }
@@ -211,6 +216,9 @@ static judgement judge_by_landing(subject *self, wt_span used)
     const wt_view *view = self->view;
     wt_region landing = region_at(view, used.start);
     if (is_live(view, landing)) return judge_live_landing(self, landing, used);
+    const wt_buffer *padded = wt_padded_buffer_at(view->trace, used.start, view->launch->position);
+    if (padded && wt_buffer_is_live(padded, view->launch->position))
+        return (judgement){OUTSIDE, region_of(view, padded), WT_POINTER_SLOTS};
     wt_region others = majority(self);
     if (others.buffer && !is_plain(others.buffer) && others.buffer->kind != WT_MEMORY_HEAP)
         others = (wt_region){0};
@@ -224,12 +232,23 @@ static judgement judge_by_landing(subject *self, wt_span used)
     return (judgement){self->site->flags & WT_WITHHELD ? OUTSIDE : UNKNOWN, {0}, WT_POINTER_SLOTS};
 }
 
+/* Libraries know how tensors are padded, and some read whole vectors or tiles up to there. */
+static void excuse_padding(const subject *self, wt_span used, judgement *result)
+{
+    const wt_view *view = self->view;
+    const wt_buffer *meant = result->meant.buffer;
+    if (self->site->kind != WT_LOAD || !meant || !wt_span_holds(wt_buffer_padded_span(meant), used)) return;
+    wt_place place = wt_place_at(view->trace, self->site->function, self->site->offset);
+    if (wt_place_is_in_library(view->trace, view->launch, &place)) result->verdict = IN_BOUNDS;
+}
+
 static judgement judge(subject *self, unsigned lane)
 {
     wt_span used = wt_used_span(self->view, self->event, lane);
     if (used.start < WT_NULL_REACH_BYTES && self->site->flags & WT_WITHHELD)
         return (judgement){OUTSIDE, {0}, WT_POINTER_SLOTS};
     judgement result = self->slots ? judge_by_pointers(self, used) : judge_by_landing(self, used);
+    if (result.verdict == OUTSIDE) excuse_padding(self, used, &result);
     bool touches_nothing = used.start == used.end && !(self->site->flags & WT_WITHHELD);
     if (touches_nothing) result.verdict = IN_BOUNDS;
     return result;

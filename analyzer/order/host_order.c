@@ -177,7 +177,7 @@ static void add_operation(walk *w, const wt_host_event *event, host_clock *clock
 
 static bool is_device_memory(const walk *w, uint64_t address, size_t position)
 {
-    const wt_buffer *buffer = wt_live_buffer_at(w->trace, address, position);
+    const wt_buffer *buffer = wt_live_allocation_at(w->trace, address, position);
     return buffer && buffer->kind != WT_MEMORY_PINNED && buffer->kind != WT_MEMORY_MANAGED &&
            buffer->kind != WT_MEMORY_SYSTEM;
 }
@@ -193,7 +193,7 @@ static bool host_waits_for(const walk *w, const wt_host_event *event, size_t pos
     if (!is_async)
         return !is_device_memory(w, event->copy.to, position) ||
                !is_device_memory(w, event->copy.from, position);
-    const wt_buffer *to = wt_live_buffer_at(w->trace, event->copy.to, position);
+    const wt_buffer *to = wt_live_allocation_at(w->trace, event->copy.to, position);
     return event->copy.to && (!to || to->kind == WT_MEMORY_SYSTEM);
 }
 

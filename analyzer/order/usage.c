@@ -37,7 +37,7 @@ static bool add_span(wt_usages *usages, wt_usage *pending, const wt_view *view, 
 {
     if (!pending->buffer || !wt_span_holds(wt_buffer_span(pending->buffer), span)) {
         if (pending->buffer && !wt_usages_add(usages, pending)) return false;
-        *pending = (wt_usage){wt_live_buffer_at(view->trace, span.start, view->launch->position),
+        *pending = (wt_usage){wt_live_allocation_at(view->trace, span.start, view->launch->position),
                               .operation = pending->operation};
     }
     pending->bounds[origin->use] = wt_span_hull(pending->bounds[origin->use], span);
@@ -86,7 +86,7 @@ static unsigned ends_of(const wt_trace *trace, const wt_host_event *call, call_e
 {
     size_t position = (size_t)(call - trace->contents->host_events);
     if (call->kind == WT_HOST_FREE) {
-        const wt_buffer *buffer = wt_buffer_at(trace, call->memory.address, position);
+        const wt_buffer *buffer = wt_allocation_at(trace, call->memory.address, position);
         if (!buffer || buffer->release != call) return 0;
         ends[0] = (call_end){buffer, WT_PLAIN_WRITE, buffer->address, buffer->size_bytes, 1, 1, 0, 0};
         return 1;
@@ -120,7 +120,7 @@ static unsigned ends_of(const wt_trace *trace, const wt_host_event *call, call_e
                              0};
     }
     for (call_end *end = ends; end < ends + count; end++) {
-        end->buffer = wt_live_buffer_at(trace, end->address, position);
+        end->buffer = wt_live_allocation_at(trace, end->address, position);
         end->rows = WT_MIN(WT_MAX(end->rows, 1), MAX_ROWS);
         end->slices = WT_MIN(WT_MAX(end->slices, 1), MAX_ROWS / end->rows);
     }

@@ -117,7 +117,9 @@ static bool take_event(wt_uploads *uploads, const wt_trace *trace, const wt_host
     if (event->kind == WT_HOST_COPY) return take_copy(uploads, trace, event);
     if (event->kind == WT_HOST_MEMSET && event->memset.rows == 1)
         return overwrite(uploads, wt_span_at(event->memset.address, event->memset.row_bytes), event);
-    if (event->kind != WT_HOST_FREE && event->kind != WT_HOST_CONTEXT_DESTROY) return true;
+    if (event->kind != WT_HOST_FREE && event->kind != WT_HOST_SUB_FREE &&
+        event->kind != WT_HOST_CONTEXT_DESTROY)
+        return true;
     EACH_SLOT(slot, uploads->slots)
     if (uploads->followed[slot].buffer->release == event && !condemn(uploads, slot, NULL)) return false;
     return true;
