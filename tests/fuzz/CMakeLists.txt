@@ -6,7 +6,8 @@ target_link_libraries(wt_fuzz PUBLIC wt_base)
 function(wt_add_fuzzer name seeds)
     add_executable(fuzz_${name} ${name}.c)
     target_link_libraries(fuzz_${name} PRIVATE wt_fuzz ${ARGN})
-    target_compile_definitions(fuzz_${name} PRIVATE WT_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+    target_compile_definitions(fuzz_${name} PRIVATE
+        WT_SOURCE_DIR="${PROJECT_SOURCE_DIR}" WT_IS_FUZZING=$<BOOL:${WARPTRACE_FUZZ}>)
     list(TRANSFORM seeds PREPEND ${PROJECT_SOURCE_DIR}/)
     file(GLOB inputs CONFIGURE_DEPENDS inputs/${name}/* ${seeds})
     if(WARPTRACE_FUZZ)
@@ -27,3 +28,13 @@ wt_add_fuzzer(listing "" wt_symbols)
 wt_add_fuzzer(reference "examples/traces/*.npy" wt_diff)
 wt_add_fuzzer(predicate "" wt_query)
 wt_add_fuzzer(rules "" wt_analysis)
+
+# Traces of few records and many kinds. The target holds the whole command, with its main renamed.
+set(traces async_copy_wait bulk_copy cluster_exchange device_malloc.fixed fence_scope graph_edge grid_sync
+    mapped_and_managed.fixed named_barriers pitched_volume.fixed release_acquire_flag spin_lock split_barrier
+    stream_ordered_free streams_with_events work_queue)
+list(TRANSFORM traces REPLACE .+ examples/traces/\\0.wtrace)
+wt_add_fuzzer(trace "${traces};tests/format/*.wtrace" $<TARGET_PROPERTY:warptrace,LINK_LIBRARIES> wt::z)
+set(main ${PROJECT_SOURCE_DIR}/cli/main.c)
+set_source_files_properties(${main} PROPERTIES COMPILE_OPTIONS "-Dmain=warptrace_main;-Wno-missing-prototypes")
+target_sources(fuzz_trace PRIVATE ${main} $<FILTER:$<TARGET_OBJECTS:warptrace>,EXCLUDE,/main\\.c>)
