@@ -1,12 +1,17 @@
 #include "cli/command.h"
 
 #include <errno.h>
+#include <poll.h>
+#include <signal.h>
 #include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "base/text.h"
 #include "cli/progress.h"
+
+enum { SHELL_SIGNAL_BASE = 128 };
 
 static const wt_command *running;
 
@@ -87,6 +92,11 @@ int wt_usage_error(const char *format, ...)
 
 int wt_finish_output(int status)
 {
-    if (fflush(stdout) != 0) return wt_complain("cannot write to standard output: %s", strerror(errno));
-    return ferror(stdout) ? wt_complain("cannot write to standard output") : status;
+    int cause = fflush(stdout) != 0 ? errno : 0;
+    if (!ferror(stdout)) return status;
+    /* A caller that ignores SIGPIPE gets the same quiet end as any other. */
+    struct pollfd out = {.fd = STDOUT_FILENO};
+    if (poll(&out, 1, 0) > 0 && out.revents & POLLERR) return SHELL_SIGNAL_BASE + SIGPIPE;
+    return wt_complain("cannot write to standard output%s%s", cause ? ": " : "",
+                       cause ? strerror(cause) : "");
 }

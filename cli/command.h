@@ -44,7 +44,8 @@ int wt_complain_of(const wt_error *error);
 /* Adds the verb's usage. */
 int wt_usage_error(const char *format, ...) __attribute__((format(printf, 1, 2)));
 
-/* `status`, or after a complaint WT_EXIT_TROUBLE if stdout did not take all that was written to it. */
+/* `status`, or after a complaint WT_EXIT_TROUBLE if stdout did not take all that was written to it. A pipe
+ * that its reader has closed gets no complaint, and the status that SIGPIPE gives. */
 int wt_finish_output(int status);
 
 #endif

@@ -4,6 +4,8 @@
 
 /* Real traces need a few dozen times their size, when they are nothing but host events. */
 enum { BASE_BUDGET_BYTES = 1 << 28, BUDGET_PER_FILE_BYTE = 256 };
+/* Deflate can shrink a section a thousandfold, and even a record that is skipped takes time. */
+enum { CHARGE_PER_INFLATED_BYTE = 4, CHARGE_PER_RECORD = 32 };
 
 static bool got_memory(wt_catalog *catalog, bool reserved)
 {
@@ -102,11 +104,13 @@ static bool keep_record(wt_catalog *catalog, wt_record_type type, wt_record *rec
 
 bool wt_catalog_add_records(wt_catalog *catalog, wt_cursor records, wt_error *error)
 {
-    if (!wt_arena_charge(&catalog->arena, records.left, 1)) return fail_for_room(catalog, error);
+    if (!wt_arena_charge(&catalog->arena, records.left, CHARGE_PER_INFLATED_BYTE))
+        return fail_for_room(catalog, error);
     while (records.left) {
         uint64_t type = wt_take_varint(&records);
         wt_cursor fields = wt_take_sized(&records);
         if (records.failed) return wt_fail(error, "malformed record");
+        if (!wt_arena_charge(&catalog->arena, 1, CHARGE_PER_RECORD)) return fail_for_room(catalog, error);
         if (!type || type >= WT_RECORD_TYPE_COUNT) continue;
         wt_record record;
         bool taken = wt_take_record(fields, type, &record, &catalog->arena);
