@@ -16,6 +16,10 @@ function(wt_add_test name)
     set_tests_properties(${folder}.${name} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 600)
 endfunction()
 
+if(WARPTRACE_SANITIZE)
+    add_compile_definitions(WT_HAS_SANITIZER)
+endif()
+
 add_subdirectory(support)
 add_subdirectory(analyzer)
 add_subdirectory(base)

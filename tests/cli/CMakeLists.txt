@@ -1,7 +1,6 @@
 wt_add_test(main wt_test_command)
 wt_add_test(reading wt_test_command wt::jansson)
 wt_add_test(damage wt_test_command wt::z)
-target_compile_definitions(test_cli_damage PRIVATE $<$<BOOL:${WARPTRACE_SANITIZE}>:WT_HAS_SANITIZER>)
 wt_add_test(report wt_test_command wt::jansson)
 wt_add_test(query wt_test_command wt::jansson)
 wt_add_test(explain wt_test_command wt::jansson)

@@ -16,8 +16,6 @@ target_compile_options(test_symbols_stacks PRIVATE -g -fno-optimize-sibling-call
 # The rest need cubins, and are skipped without a compiler that makes them for every architecture.
 wt_add_test(cubin wt_symbols wt_test_support)
 wt_add_test(symbolizer wt_symbols wt_test_support ${CMAKE_DL_LIBS})
-set_tests_properties(symbols.stacks symbols.symbolizer PROPERTIES
-    ENVIRONMENT LSAN_OPTIONS=suppressions=${CMAKE_CURRENT_SOURCE_DIR}/leaks.supp)
 
 find_program(WT_TEST_NVCC nvcc HINTS ENV CUDA_HOME PATHS /usr/local/cuda PATH_SUFFIXES bin)
 if(WT_TEST_NVCC)
