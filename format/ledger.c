@@ -153,10 +153,8 @@ static bool has_room_for_lanes(const wt_batch *batch, const wt_event *event, uin
 static bool check_events(const wt_batch *batch, uint32_t block_threads, wt_error *error)
 {
     uint32_t missing_lanes[UINT8_MAX + 1];
-    for (unsigned warp = 0; warp <= UINT8_MAX; warp++) {
-        unsigned lanes = block_threads - WT_MIN(block_threads, warp * WT_WARP_LANES);
-        missing_lanes[warp] = lanes < WT_WARP_LANES ? UINT32_MAX << lanes : 0;
-    }
+    for (unsigned warp = 0; warp <= UINT8_MAX; warp++)
+        missing_lanes[warp] = wt_missing_lanes(block_threads, warp);
     uint64_t addresses = 0, value_bytes = 0;
     for (size_t i = 0; i < batch->events.count; i++) {
         const wt_event *event = &batch->events.items[i];

@@ -29,6 +29,13 @@ typedef struct {
     size_t function_count;
 } wt_batch_bounds;
 
+/* The lanes that this warp of a block does not have. */
+static inline uint32_t wt_missing_lanes(uint32_t block_threads, unsigned warp)
+{
+    unsigned lanes = block_threads - WT_MIN(block_threads, warp * WT_WARP_LANES);
+    return lanes < WT_WARP_LANES ? UINT32_MAX << lanes : 0;
+}
+
 bool wt_ledger_bounds(const wt_ledger *ledger, uint64_t launch, wt_batch_bounds *bounds, wt_error *error);
 /* Checks all that batch.h promises of one batch, and that its blocks, warps and lanes exist. */
 bool wt_check_batch(const wt_batch *batch, const wt_batch_bounds *bounds, wt_error *error);

@@ -236,8 +236,7 @@ static bool decode(const wt_reader *reader, wt_decoder *decoder, const wt_chunk 
     if (chunk->type != WT_CHUNK_EVENTS || chunk->file_bytes != summary->file_bytes)
         return wt_fail(error, "not the chunk that the index names");
     if (!wt_read_body(chunk, &reader->file, error) || !wt_inflate_body(chunk, error) ||
-        !wt_decode_batch(&chunk->sections, bounds.size.blocks, &decoder->predictor, batch, error) ||
-        !wt_check_batch(batch, &bounds, error))
+        !wt_decode_batch(&chunk->sections, &bounds, &decoder->predictor, batch, error))
         return false;
     if (batch->events.count != summary->records || batch->runs.items[0].block != summary->first_block ||
         batch->runs.items[batch->runs.count - 1].block != summary->last_block)

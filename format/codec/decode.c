@@ -5,6 +5,7 @@
 typedef struct {
     wt_cursor streams[WT_CODEC_STREAMS], plain;
     wt_batch *batch;
+    uint32_t missing_lanes[WT_BLOCK_WARPS]; /* that the launch's blocks don't have */
     bool out_of_memory;
 } decoding;
 
@@ -19,7 +20,7 @@ static uint32_t take_u32(wt_cursor *in)
     return (uint32_t)wt_take_at_most(in, UINT32_MAX);
 }
 
-static bool take_sites(decoding *d)
+static bool take_sites(decoding *d, size_t function_count)
 {
     wt_cursor *in = &d->streams[WT_CODEC_LAYOUT];
     size_t count = wt_take_at_most(in, WT_MIN(in->left, WT_BATCH_MAX_EVENTS));
@@ -27,7 +28,7 @@ static bool take_sites(decoding *d)
     uint32_t offset = 0;
     for (size_t i = 0; i < count; i++) {
         wt_site *site = &d->batch->sites.items[d->batch->sites.count++];
-        site->function = take_u32(in) - 1;
+        site->function = (uint32_t)wt_take_at_most(in, WT_MIN(function_count, UINT32_MAX)) - 1;
         site->offset = offset += (uint32_t)wt_take_signed(in);
         site->kind = (uint8_t)wt_take_at_most(in, UINT8_MAX);
         site->space = (uint8_t)wt_take_at_most(in, UINT8_MAX);
@@ -128,17 +129,18 @@ static bool take_values(decoding *d, const wt_predictor *p, wt_event *event, wt_
     return true;
 }
 
-/* Puts right the fields that the control stream holds, other than the place. */
-static void take_corrections(wt_cursor *in, unsigned misses, wt_event *event, uint8_t *forms)
+/* Puts right the fields that the control stream holds, other than the place. Returns the forms. */
+static uint8_t take_corrections(wt_cursor *in, unsigned misses, wt_event *event, uint8_t forms)
 {
     if (misses & WT_MISS_MASK) event->mask = (uint32_t)wt_take_fixed(in, sizeof event->mask);
-    if (misses & WT_MISS_FORMS) *forms = (uint8_t)wt_take_at_most(in, (1 << 2 * WT_FORM_BITS) - 1);
+    if (misses & WT_MISS_FORMS) forms = (uint8_t)wt_take_at_most(in, (1 << 2 * WT_FORM_BITS) - 1);
     if (misses & WT_MISS_STRIDES) {
         event->lane_stride = (int32_t)wt_take_signed(in);
         event->row_stride = (int32_t)wt_take_signed(in);
         event->row_shift = (uint8_t)wt_take_at_most(in, WT_SINGLE_ROW);
     }
     if (misses & WT_MISS_REPEAT) event->repeat = take_u32(in);
+    return forms;
 }
 
 /* Inlined twice, so that the copy for events without misses has none of their tests. */
@@ -159,7 +161,8 @@ __attribute__((always_inline)) static inline bool take_event(decoding *d, wt_pre
     event->warp = warp;
     event->list = event->values = WT_NONE;
     uint8_t forms = wt_reference_trail(p)->forms;
-    if (misses) take_corrections(control, misses, event, &forms);
+    if (misses) forms = take_corrections(control, misses, event, forms);
+    if ((misses && (!event->mask || !event->repeat)) || event->mask & d->missing_lanes[warp]) return false;
 
     uint64_t anchor = wt_guess_anchor(p, site);
     if (misses & WT_MISS_ANCHOR) {
@@ -177,6 +180,51 @@ __attribute__((always_inline)) static inline bool take_event(decoding *d, wt_pre
     return true;
 }
 
+/* What take_event comes to while the guesses follow an earlier run warp for warp, as in most of a regular
+ * trace. Returns how many events it took, which may be none. */
+static uint32_t copy_hits(wt_event *events, wt_predictor *p, uint32_t most)
+{
+    if (p->reference == WT_NONE || wt_guess_warp(p) != events[p->reference].warp) return 0;
+    const wt_event *from = &events[p->reference];
+    const wt_trail *trail = &p->trails[p->reference];
+    const wt_run *followed = &p->runs[trail->run];
+    uint64_t gap = p->runs[p->run].block - followed->block;
+    uint32_t index = p->index, run = p->run;
+    uint32_t end = index + WT_MIN(most, followed->first_event + followed->event_count - p->reference);
+    wt_site_history *histories = p->histories;
+    const wt_site *sites = p->sites;
+    wt_trail *next_trail = &p->trails[index];
+    for (wt_event *to = &events[index]; index < end; from++, to++, trail++) {
+        wt_site_history *history = &histories[from->site];
+        if (trail->forms || history->gap != gap) break;
+        uint64_t anchor = trail->anchor + history->step;
+        uint64_t operand = sites[from->site].kind == WT_ENTER ? history->operand : from->operand;
+        history->operand = operand;
+        history->latest = history->latest_of_warp[from->warp] = ++index;
+        *next_trail++ = (wt_trail){anchor, run, 0, trail->warp_step};
+        *to = *from;
+        to->address = anchor;
+        to->operand = operand;
+        to->time_ns = 0;
+    }
+    uint32_t count = index - p->index;
+    if (!count) return 0;
+    p->index = index;
+    p->reference += count;
+    p->site = events[index - 1].site;
+    p->warp = events[index - 1].warp;
+    return count;
+}
+
+static bool take_hits(decoding *d, wt_predictor *p, uint32_t count)
+{
+    while (count && (count -= copy_hits(d->batch->events.items, p, count))) {
+        if (!take_event(d, p, 0)) return false;
+        count--;
+    }
+    return true;
+}
+
 static bool take_events(decoding *d, wt_predictor_memory *memory, uint32_t event_count)
 {
     wt_batch *batch = d->batch;
@@ -190,12 +238,13 @@ static bool take_events(decoding *d, wt_predictor_memory *memory, uint32_t event
     for (uint32_t run = 0; run < batch->runs.count; run++) {
         uint32_t count = batch->runs.items[run].event_count;
         if (count) wt_predictor_enter_run(&predictor, run);
-        while (count--) {
-            if (hits) {
-                hits--;
-                if (!take_event(d, &predictor, 0)) return false;
-                continue;
-            }
+        while (count) {
+            uint32_t guessed = (uint32_t)WT_MIN(hits, count);
+            if (!take_hits(d, &predictor, guessed)) return false;
+            hits -= guessed;
+            count -= guessed;
+            if (!count) break;
+            count--;
             unsigned misses = (unsigned)wt_take_at_most(control, WT_MISS_ALL);
             if (!misses || !take_event(d, &predictor, misses)) return false;
             hits = wt_take_varint(control);
@@ -210,7 +259,7 @@ static bool is_used_up(const wt_cursor *cursor)
     return !cursor->failed && !cursor->left;
 }
 
-bool wt_decode_batch(const wt_sections *sections, uint64_t blocks, wt_predictor_memory *memory,
+bool wt_decode_batch(const wt_sections *sections, const wt_batch_bounds *bounds, wt_predictor_memory *memory,
                      wt_batch *batch, wt_error *error)
 {
     wt_batch_clear(batch);
@@ -218,8 +267,10 @@ bool wt_decode_batch(const wt_sections *sections, uint64_t blocks, wt_predictor_
     wt_cursor in = sections->deflated;
     for (size_t i = 0; i < WT_CODEC_STREAMS; i++)
         d.streams[i] = wt_take_sized(&in);
+    for (unsigned warp = 0; warp < WT_BLOCK_WARPS; warp++)
+        d.missing_lanes[warp] = wt_missing_lanes(bounds->size.block_threads, warp);
     uint32_t event_count = 0;
-    bool good = take_sites(&d) && take_runs(&d, blocks, &event_count) &&
+    bool good = take_sites(&d, bounds->function_count) && take_runs(&d, bounds->size.blocks, &event_count) &&
                 take_events(&d, memory, event_count) && is_used_up(&d.plain);
     for (size_t i = 0; i < WT_CODEC_STREAMS; i++)
         good &= is_used_up(&d.streams[i]);

@@ -4,10 +4,10 @@
 
 #include "format/codec/predictor.h"
 #include "format/container.h"
+#include "format/ledger.h"
 
-/* Replaces all of the batch but its launch and strand. It is then within its limits and has at most `blocks`
- * blocks, but needs wt_check_batch for the rest. */
-bool wt_decode_batch(const wt_sections *sections, uint64_t blocks, wt_predictor_memory *memory,
+/* Replaces all of the batch but its launch and strand. It then passes wt_check_batch. */
+bool wt_decode_batch(const wt_sections *sections, const wt_batch_bounds *bounds, wt_predictor_memory *memory,
                      wt_batch *batch, wt_error *error);
 
 #endif

@@ -1,3 +1,5 @@
+#include "format/codec/decode.h"
+#include "format/codec/encode.h"
 #include "tests/format/fixtures.h"
 #include "tests/support/test.h"
 
@@ -112,6 +114,32 @@ TEST(the_global_bounds_of_one_row_are_exact)
     assert_int_equal(chunk.highest_global, load->address - 4 * 8 + 3);
 }
 
+static bool decodes_within(uint32_t block_threads, size_t function_count)
+{
+    static wt_encoding encoding;
+    static wt_predictor_memory memory;
+    static wt_batch decoded;
+    assert_true(wt_encode_batch(&encoding, &batch));
+    wt_sections sections = {.deflated = {encoding.deflated.items, encoding.deflated.count},
+                            .plain = {encoding.plain.items, encoding.plain.count}};
+    wt_batch_bounds bounds = {{INT64_MAX, block_threads}, function_count};
+    return wt_decode_batch(&sections, &bounds, &memory, &decoded, NULL);
+}
+
+TEST(the_decoder_refuses_what_the_writer_would)
+{
+    make_kernel_batch(&batch, SAXPY, 1);
+    assert_true(decodes_within(256, 1));
+    assert_false(decodes_within(255, 1));
+    assert_false(decodes_within(256, 0));
+    wt_event *last = &batch.events.items[batch.events.count - 1];
+    last->repeat = 0;
+    assert_false(decodes_within(256, 1));
+    last->repeat = 1;
+    last->mask = 0;
+    assert_false(decodes_within(256, 1));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -122,6 +150,7 @@ int main(void)
         cmocka_unit_test(equal_values_are_stored_once),
         cmocka_unit_test(small_integers_of_both_signs_are_packed),
         cmocka_unit_test(the_global_bounds_of_one_row_are_exact),
+        cmocka_unit_test(the_decoder_refuses_what_the_writer_would),
     };
     return cmocka_run_group_tests_name("format.codec", tests, NULL, NULL);
 }
