@@ -50,7 +50,7 @@ static bool is_linear(const wt_event *event)
            event->row_stride == (int64_t)event->lane_stride * (1 << event->row_shift);
 }
 
-wt_span wt_event_span(const wt_batch *batch, const wt_event *event)
+wt_span wt_span_of_lanes(const wt_batch *batch, const wt_event *event)
 {
     uint64_t low = UINT64_MAX, high = 0;
     if (event->list != WT_NONE) {
@@ -247,6 +247,22 @@ wt_access wt_classify(const wt_view *view, const wt_event *event)
     access.misaligned = misaligned_lanes(view->batch, event, site);
     if (site->flags & WT_WITHHELD && site->space != WT_GLOBAL) access.oob |= event->mask & ~access.misaligned;
     return access;
+}
+
+bool wt_common_target(const wt_view *view, const wt_event *event, wt_span *span)
+{
+    const wt_site *site = wt_view_site(view, event);
+    if (site->space == WT_SHARED || site->space == WT_LOCAL) {
+        *span = site->space == WT_SHARED ? shared_window(view->launch) : stack_of(view, site);
+        return true;
+    }
+    if (site->space != WT_GLOBAL || !wt_site_is_access(site) || site->size_bytes == 0) return false;
+    const wt_buffer *inside = wt_classify_global(view, event).inside;
+    if (!inside) return false;
+    const wt_region *hit = &view->classifier->hits.items[event->site];
+    *span =
+        hit->buffer == inside ? hit->span : wt_global_target(view, event, wt_first_lane(event->mask)).span;
+    return true;
 }
 
 wt_target wt_lane_target(const wt_view *view, const wt_event *event, unsigned lane)

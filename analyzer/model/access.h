@@ -43,14 +43,29 @@ typedef struct {
  * `buffer` are the same for all lanes. */
 wt_target wt_lane_target(const wt_view *view, const wt_event *event, unsigned lane);
 
+/* Whether all lanes have the same wt_target.span, as most do; and if so, that. May say no where they have. */
+bool wt_common_target(const wt_view *view, const wt_event *event, wt_span *span);
+
 /* The offset among the argument bytes of the first aligned word that points into the span, or WT_NONE. */
 uint32_t wt_launch_pointer_into(const wt_launch *launch, wt_span span);
 
 /* What the site's addresses must be a multiple of; at least 1. */
 uint32_t wt_site_alignment(const wt_site *site);
 
+/* wt_event_span, for any event. */
+wt_span wt_span_of_lanes(const wt_batch *batch, const wt_event *event);
+
 /* Bounds on the bytes that the active lanes touch. */
-wt_span wt_event_span(const wt_batch *batch, const wt_event *event);
+static inline wt_span wt_event_span(const wt_batch *batch, const wt_event *event)
+{
+    if (event->mask != UINT32_MAX || event->list != WT_NONE) return wt_span_of_lanes(batch, event);
+    int64_t across = (int64_t)event->lane_stride * ((1 << event->row_shift) - 1);
+    int64_t down = (int64_t)event->row_stride * ((WT_WARP_LANES - 1) >> event->row_shift);
+    uint64_t low = event->address + (uint64_t)(WT_MIN(across, 0) + WT_MIN(down, 0));
+    uint64_t high = event->address + (uint64_t)(WT_MAX(across, 0) + WT_MAX(down, 0));
+    if (low > high) return wt_span_of_lanes(batch, event); /* they wrap round */
+    return (wt_span){low, wt_span_at(high, batch->sites.items[event->site].size_bytes).end};
+}
 
 /* The bytes of one lane's access that surely matter: not those that a load ignores at either end, and only
  * the first of an asynchronous copy that may fill the rest with zeros. Can be empty. */

@@ -19,9 +19,11 @@ static void gather(const wt_evaluation *at, size_t index, wt_warp_state *state, 
     const wt_aggregate *aggregate = &at->program->aggregates.items[index];
     wt_scalar *kept = state->lanes + aggregate->lanes_offset;
     uint32_t repeat = at->event->repeat;
-    if (aggregate->op == WT_OP_COUNT) {
-        for (unsigned lane = 0; lane < WT_WARP_LANES; lane++)
-            kept[lane].bits += mask >> lane & 1 ? repeat : 0;
+    if (aggregate->op == WT_OP_COUNT && mask == UINT32_MAX) {
+        kept[WT_WARP_LANES].bits += repeat;
+    } else if (aggregate->op == WT_OP_COUNT) {
+        WT_EACH_LANE (lane, mask)
+            kept[lane].bits += repeat;
     } else if (aggregate->op != WT_OP_ANY) {
         wt_lanes value;
         wt_compute(at, aggregate->operand, mask, &value);
@@ -45,6 +47,10 @@ void wt_aggregate_add_event(wt_evaluation *at, size_t index, wt_warp_state *stat
 {
     const wt_aggregate *aggregate = &at->program->aggregates.items[index];
     if (aggregate->op == WT_OP_ANY || aggregate->op == WT_OP_FIRST) mask &= ~state->gathered[index];
+    if (!aggregate->element_bytes) {
+        gather(at, index, state, wt_test(at, aggregate->condition, mask));
+        return;
+    }
     uint32_t holds = 0;
     WT_EACH_LANE (offset, wt_event_elements(at, aggregate->element_bytes)) {
         at->element_offset = offset;
@@ -63,6 +69,12 @@ void wt_aggregate_compute(const wt_evaluation *at, size_t index, uint32_t mask, 
     const wt_aggregate *aggregate = &at->program->aggregates.items[index];
     bool starts_at_zero = aggregate->op == WT_OP_COUNT || aggregate->op == WT_OP_SUM;
     value->defined = starts_at_zero ? mask : mask & at->state->gathered[index];
-    value->uniform = false;
-    memcpy(value->lanes, at->state->lanes + aggregate->lanes_offset, sizeof value->lanes);
+    const wt_scalar *kept = at->state->lanes + aggregate->lanes_offset;
+    /* A warp's lanes mostly agree, and what follows then costs one operation. */
+    value->uniform = memcmp(kept, kept + 1, sizeof value->lanes - sizeof *kept) == 0;
+    value->lanes[0] = kept[0];
+    if (!value->uniform) memcpy(value->lanes, kept, sizeof value->lanes);
+    for (unsigned lane = 0; aggregate->op == WT_OP_COUNT && lane < (value->uniform ? 1 : WT_WARP_LANES);
+         lane++)
+        value->lanes[lane].bits += kept[WT_WARP_LANES].bits;
 }

@@ -158,7 +158,7 @@ static uint32_t add_aggregate(binder *b, wt_aggregate aggregate)
     aggregate.type = term_at(b, aggregate.operand).type;
     aggregate.pass = WT_MAX(term_at(b, aggregate.condition).ready, term_at(b, aggregate.operand).ready);
     aggregate.lanes_offset = program->lanes_per_warp;
-    if (aggregate.op != WT_OP_ANY) program->lanes_per_warp += WT_WARP_LANES;
+    if (aggregate.op != WT_OP_ANY) program->lanes_per_warp += WT_WARP_LANES + (aggregate.op == WT_OP_COUNT);
 
     wt_term term = new_leaf(aggregate.op, aggregate.type);
     term.varies = WT_VARIES_BY_THREAD;

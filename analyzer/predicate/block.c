@@ -10,43 +10,33 @@ struct wt_block {
     bool is_wanted;
     wt_map notes;
     size_t size_bytes;
-    atomic_size_t *bytes_in_use;
+    atomic_size_t *bytes_in_use; /* NULL until it is kept */
     wt_warp_state warps[];
 };
 
-static wt_block *allocate(size_t size_bytes, atomic_size_t *bytes_in_use, wt_error *error)
+static wt_block *allocate(size_t size_bytes)
 {
-    if (*bytes_in_use + size_bytes > WT_SEARCH_MAX_STATE_BYTES) {
-        wt_error_set(
-            error,
-            "this needs more than %s for the threads of one launch; narrow it, as with `bid < 1000 && ...`",
-            wt_byte_size(WT_SEARCH_MAX_STATE_BYTES).text);
-        return NULL;
-    }
     wt_block *block = calloc(1, size_bytes);
-    if (!block) return wt_error_set(error, "out of memory"), NULL;
-    block->size_bytes = size_bytes;
-    block->bytes_in_use = bytes_in_use;
-    *bytes_in_use += size_bytes;
+    if (block) block->size_bytes = size_bytes;
     return block;
 }
 
-wt_block *wt_block_new(const wt_program *program, uint64_t number, atomic_size_t *bytes_in_use,
-                       wt_error *error)
+wt_block *wt_block_new(const wt_program *program, uint64_t number)
 {
     unsigned warps = program->launch->block_warps;
     uint32_t wanted[WT_BLOCK_WARPS], any_wanted = 0;
+    wt_evaluation at = {.program = program, .block = number};
     for (unsigned warp = 0; warp < warps; warp++) {
-        wt_evaluation at = {.program = program, .block = number, .warp = warp};
-        wanted[warp] = wt_test(&at, program->guard, wt_launch_lanes(program->launch, warp));
+        at.warp = warp;
+        wanted[warp] = wt_launch_lanes(program->launch, warp);
+        if (program->guard != WT_TERM_TRUE) wanted[warp] = wt_test(&at, program->guard, wanted[warp]);
         any_wanted |= wanted[warp];
     }
-    if (!any_wanted) return allocate(sizeof(wt_block), bytes_in_use, error);
+    if (!any_wanted) return allocate(sizeof(wt_block));
 
     size_t epochs = wt_program_names(program, WT_FIELD_EPOCH) ? WT_WARP_LANES : 0;
     size_t words = epochs + program->lanes_per_warp + (program->aggregates.count + 1) / 2;
-    wt_block *block = allocate(sizeof *block + warps * (sizeof(wt_warp_state) + words * sizeof(uint64_t)),
-                               bytes_in_use, error);
+    wt_block *block = allocate(sizeof *block + warps * (sizeof(wt_warp_state) + words * sizeof(uint64_t)));
     if (!block) return NULL;
     block->number = number;
     block->is_wanted = true;
@@ -62,10 +52,21 @@ wt_block *wt_block_new(const wt_program *program, uint64_t number, atomic_size_t
     return block;
 }
 
+bool wt_block_keep(wt_block *block, atomic_size_t *bytes_in_use, wt_error *error)
+{
+    if (block->bytes_in_use) return true;
+    block->bytes_in_use = bytes_in_use;
+    return (*bytes_in_use += block->size_bytes) <= WT_SEARCH_MAX_STATE_BYTES ||
+           wt_fail(error,
+                   "this needs more than %s for the threads of one launch; narrow it, as with `bid < 1000 && "
+                   "...`",
+                   wt_byte_size(WT_SEARCH_MAX_STATE_BYTES).text);
+}
+
 void wt_block_free(wt_block *block)
 {
     if (!block) return;
-    *block->bytes_in_use -= block->size_bytes;
+    if (block->bytes_in_use) *block->bytes_in_use -= block->size_bytes;
     wt_map_free(&block->notes);
     free(block);
 }
@@ -115,7 +116,6 @@ static bool read_event(wt_block *block, wt_pass *pass, const wt_event *event, wt
     wt_warp_state *state = &block->warps[event->warp];
     unsigned kind = wt_view_site(at->view, event)->kind;
     uint32_t mask = event->mask & state->wanted;
-    state->seen |= mask;
     if (kind == WT_EXIT) state->exited |= mask;
     if (kind == WT_ENTER && !state->has_sm) {
         state->has_sm = true;
@@ -147,8 +147,17 @@ bool wt_block_read(wt_block *block, wt_pass *pass, const wt_run *run, wt_error *
     block->pass = pass->pass;
     pass->at.block = block->number;
     const wt_event *events = pass->at.view->batch->events.items + run->first_event;
-    for (uint32_t i = 0; i < run->event_count; i++, block->sequence++)
+    uint64_t first = block->sequence;
+    const wt_site_worth *worths = pass->site_worths;
+    for (uint32_t i = 0, count = run->event_count; i < count; i++) {
+        wt_site_worth worth = worths[events[i].site];
+        if (worth == WT_TELLS_NOTHING) continue;
+        block->warps[events[i].warp].seen |= events[i].mask;
+        if (worth == WT_TELLS_WHO_RAN) continue;
+        block->sequence = first + i;
         if (!read_event(block, pass, &events[i], error)) return false;
+    }
+    block->sequence = first + run->event_count;
     return true;
 }
 
@@ -161,7 +170,8 @@ bool wt_block_finish(wt_block *block, wt_pass *pass, wt_error *error)
     for (unsigned warp = 0; warp < program->launch->block_warps; warp++) {
         pass->at.warp = warp;
         pass->at.state = &block->warps[warp];
-        uint32_t mask = wt_test(&pass->at, program->condition, block->warps[warp].seen);
+        uint32_t mask =
+            wt_test(&pass->at, program->condition, block->warps[warp].seen & block->warps[warp].wanted);
         if (!hand_over(block, pass, mask, error)) return false;
     }
     return true;

@@ -15,7 +15,8 @@ typedef struct {
     const wt_search *search;
     const wt_consumer *consumer;
     void *consumer_strand;
-    wt_lanes *columns; /* room for the program's */
+    wt_lanes *columns;                /* room for the program's */
+    const wt_site_worth *site_worths; /* by the batch's site */
 } wt_pass;
 
 static inline bool wt_pass_is_last(const wt_pass *pass)
@@ -23,10 +24,11 @@ static inline bool wt_pass_is_last(const wt_pass *pass)
     return pass->pass + 1 == pass->at.program->passes;
 }
 
-/* `bytes_in_use` counts all blocks of a search while they live. NULL if memory ran out, or that passes
+/* NULL if memory ran out. */
+wt_block *wt_block_new(const wt_program *program, uint64_t number);
+/* For a block that outlives its run: counts it in `bytes_in_use` until it is freed. Fails if that passes
  * WT_SEARCH_MAX_STATE_BYTES. */
-wt_block *wt_block_new(const wt_program *program, uint64_t number, atomic_size_t *bytes_in_use,
-                       wt_error *error);
+bool wt_block_keep(wt_block *block, atomic_size_t *bytes_in_use, wt_error *error);
 void wt_block_free(wt_block *block);
 
 /* Takes in the block's next events. In the last pass of a search by event, the consumer gets the matches. */

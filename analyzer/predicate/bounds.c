@@ -195,15 +195,30 @@ static bool wants_events(const region *r)
     return program->by_event && bound(r, program->condition).high;
 }
 
+static interval blocks_of(const wt_chunk *chunk)
+{
+    return (interval){(int64_t)chunk->first_block, (int64_t)chunk->last_block};
+}
+
+/* Then every event counts, as it shows which threads ran. */
+static bool may_match_without_events(const wt_program *program, const wt_chunk *chunk)
+{
+    return !program->by_event && may_match(&(region){program, blocks_of(chunk), .without_events = true});
+}
+
+wt_site_worth wt_program_site_worth(const wt_program *program, const wt_chunk *chunk, const wt_site *site)
+{
+    if (wants_events(&(region){program, blocks_of(chunk), false, chunk, site->kind, site->space}))
+        return WT_TELLS_MORE;
+    return may_match_without_events(program, chunk) ? WT_TELLS_WHO_RAN : WT_TELLS_NOTHING;
+}
+
 bool wt_program_wants_chunk(const wt_program *program, const wt_chunk *chunk)
 {
-    region r = {.program = program, .blocks = {(int64_t)chunk->first_block, (int64_t)chunk->last_block}};
+    region r = {.program = program, .blocks = blocks_of(chunk)};
     if (!may_match(&r)) return false;
-    /* If a thread can match without any event, every chunk counts, as it shows which threads ran. */
-    r.without_events = true;
-    if (!program->by_event && may_match(&r)) return true;
+    if (may_match_without_events(program, chunk)) return true;
 
-    r.without_events = false;
     r.chunk = chunk;
     WT_EACH_LANE (kind, chunk->kinds & ((1U << WT_KIND_COUNT) - 1)) {
         WT_EACH_LANE (space, chunk->spaces) {

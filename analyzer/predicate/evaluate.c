@@ -57,8 +57,24 @@ static bool strings_compare(const wt_evaluation *at, const wt_term *term, const 
     }
 }
 
+/* A whole warp mostly lies on one side of a constant. Returns that side, -1 or 1; or 0 if it may not. */
+static int side_of_warp(const wt_evaluation *at, const wt_term *name, const wt_term *limit)
+{
+    int64_t low, high;
+    if (name->op != WT_OP_FIELD || name->type != WT_SIGNED || limit->op != WT_OP_CONSTANT ||
+        limit->is_missing || !wt_field_range(at, name->detail, &low, &high))
+        return 0;
+    return (low > limit->value.integer) - (high < limit->value.integer);
+}
+
 static uint32_t compare(const wt_evaluation *at, const wt_term *term, uint32_t mask)
 {
+    int side = side_of_warp(at, term_at(at, term->operands[0]), term_at(at, term->operands[1]));
+    if (side) {
+        bool wants_less = term->op == WT_OP_LESS || term->op == WT_OP_LESS_EQUAL;
+        bool holds = term->op == WT_OP_NOT_EQUAL || (term->op != WT_OP_EQUAL && wants_less == (side < 0));
+        return holds ? mask : 0;
+    }
     wt_lanes left, right;
     wt_compute(at, term->operands[0], mask, &left);
     if (!left.defined) return 0;

@@ -53,6 +53,8 @@ void wt_compute(const wt_evaluation *at, uint32_t index, uint32_t mask, wt_lanes
 bool wt_field_is_test(wt_field field);
 uint32_t wt_field_test(const wt_evaluation *at, wt_field field, uint32_t mask);
 void wt_field_compute(const wt_evaluation *at, wt_field field, uint32_t mask, wt_lanes *value);
+/* Inclusive bounds on a name, where that is quicker than computing it and every lane has a value. */
+bool wt_field_range(const wt_evaluation *at, wt_field field, int64_t *low, int64_t *high);
 void wt_bits_compute(const wt_evaluation *at, wt_bits bits, uint32_t mask, wt_lanes *value);
 /* A bit for the byte offset of each element that a condition is tested on; never 0. */
 uint32_t wt_event_elements(const wt_evaluation *at, unsigned element_bytes);

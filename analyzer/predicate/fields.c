@@ -192,20 +192,25 @@ static void compute_address(const wt_evaluation *at, uint32_t mask, wt_lanes *va
     }
 }
 
+static bool is_known(wt_span target)
+{
+    return target.start || target.end;
+}
+
 static void compute_buffer(const wt_evaluation *at, uint32_t mask, wt_lanes *value)
 {
     set_integer(value, 0, 0);
     if (site_of(at)->space == WT_NO_SPACE) return;
-    bool shared_by_all = wt_classify(at->view, at->event).inside != NULL;
-    if (!shared_by_all) set_zeros(value, 0);
+    wt_span span;
+    if (wt_common_target(at->view, at->event, &span)) {
+        set_integer(value, is_known(span) ? mask : 0, span.start);
+        return;
+    }
+    set_zeros(value, 0);
     WT_EACH_LANE (lane, mask) {
-        wt_span span = wt_lane_target(at->view, at->event, lane).span;
-        if (shared_by_all) {
-            set_integer(value, mask, span.start);
-            return;
-        }
+        span = wt_lane_target(at->view, at->event, lane).span;
         value->lanes[lane].bits = span.start;
-        if (span.start || span.end) value->defined |= 1U << lane;
+        if (is_known(span)) value->defined |= 1U << lane;
     }
 }
 
@@ -246,6 +251,27 @@ void wt_field_compute(const wt_evaluation *at, wt_field field, uint32_t mask, wt
     } else {
         compute_event_field(at, field, mask, value);
     }
+}
+
+bool wt_field_range(const wt_evaluation *at, wt_field field, int64_t *low, int64_t *high)
+{
+    uint64_t first = (uint64_t)at->warp * WT_WARP_LANES, width = WT_WARP_LANES - 1;
+    if (field == WT_FIELD_GID) {
+        first += at->block * at->program->launch->block_threads;
+    } else if (field == WT_FIELD_ADDR || field == WT_FIELD_OFFSET) {
+        if (site_of(at)->space == WT_NO_SPACE) return false;
+        wt_span span = wt_event_span(at->view->batch, at->event), target = {0};
+        if (span.end == UINT64_MAX) return false;
+        if (field == WT_FIELD_OFFSET && !(wt_common_target(at->view, at->event, &target) && is_known(target)))
+            return false;
+        first = span.start - target.start;
+        width = span.end - site_of(at)->size_bytes - span.start;
+    } else if (field != WT_FIELD_TID) {
+        return false;
+    }
+    *low = (int64_t)first;
+    *high = (int64_t)(first + width);
+    return *low <= *high;
 }
 
 /* Whether the event holds that many bytes there, and the program uses any of them. */

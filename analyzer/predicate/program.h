@@ -31,7 +31,9 @@ typedef struct {
     unsigned element_bytes; /* 0 if it names no value */
     bool by_element;        /* the operand names a value, so each element counts */
     unsigned pass;
-    size_t lanes_offset; /* of its numbers among a warp's; WT_OP_ANY has none */
+    /* Of its numbers among a warp's: one for each lane. WT_OP_ANY has none, and WT_OP_COUNT one more, for
+     * what all lanes did together. */
+    size_t lanes_offset;
 } wt_aggregate;
 
 typedef struct {
@@ -63,6 +65,10 @@ static inline bool wt_program_names(const wt_program *program, wt_field field)
 /* False only if no thread of the launch can match, or if the chunk can't change which do. */
 bool wt_program_wants_launch(const wt_program *program);
 bool wt_program_wants_chunk(const wt_program *program, const wt_chunk *chunk);
+
+/* What a site's events in a chunk can change. */
+typedef enum { WT_TELLS_NOTHING, WT_TELLS_WHO_RAN, WT_TELLS_MORE } wt_site_worth;
+wt_site_worth wt_program_site_worth(const wt_program *program, const wt_chunk *chunk, const wt_site *site);
 
 /* The constant that a launch's name or argument stands for. `launch` may be NULL. */
 wt_term wt_launch_constant(const wt_launch *launch, const wt_node *node);

@@ -34,6 +34,7 @@ typedef struct {
     wt_map blocks;
     wt_lanes *columns;
     wt_site_memo *memo;
+    WT_ARRAY(wt_site_worth) site_worths;
     alignas(max_align_t) char consumer_strand[];
 } strand_state;
 
@@ -77,26 +78,36 @@ static wt_pass begin_pass(searcher *s, strand_state *strand, const wt_launch *la
         .consumer = s->consumer,
         .consumer_strand = strand->consumer_strand,
         .columns = strand->columns,
+        .site_worths = strand->site_worths.items,
     };
+}
+
+/* Takes a block out of the strand's, or out of those that the last pass left; or else starts it. */
+static wt_block *take_block(launch_search *here, strand_state *strand, uint64_t number)
+{
+    wt_block *block = strand->blocks.count ? as_block(wt_map_get(&strand->blocks, number)) : NULL;
+    if (block) {
+        wt_map_remove(&strand->blocks, number);
+        return block;
+    }
+    uint64_t *kept = here->kept.count ? wt_map_find(&here->kept, number) : NULL;
+    if (kept) block = as_block(__atomic_exchange_n(kept, 0, __ATOMIC_RELAXED));
+    return block ? block : wt_block_new(&here->program, number);
 }
 
 static bool read_run(searcher *s, strand_state *strand, wt_pass *pass, const wt_run *run, wt_error *error)
 {
-    launch_search *here = search_of(s, pass->at.program->launch);
-    uint64_t *slot = wt_map_insert(&strand->blocks, run->block);
-    if (!slot) return wt_fail_memory(error);
-    /* The strand takes a kept block over, and hands it back when it is merged. */
-    uint64_t *kept = *slot ? NULL : wt_map_find(&here->kept, run->block);
-    if (kept) *slot = __atomic_exchange_n(kept, 0, __ATOMIC_RELAXED);
-    if (!*slot) *slot = (uintptr_t)wt_block_new(&here->program, run->block, &s->state_bytes, error);
-    wt_block *block = as_block(*slot);
-    if (!block) return false;
-
-    if (!wt_block_read(block, pass, run, error)) return false;
-    if (!run->ends_block || !wt_pass_is_last(pass)) return true;
-    bool ok = wt_block_finish(block, pass, error);
+    wt_block *block = take_block(search_of(s, pass->at.program->launch), strand, run->block);
+    if (!block) return wt_fail_memory(error);
+    bool ok = wt_block_read(block, pass, run, error);
+    if (run->ends_block && wt_pass_is_last(pass)) {
+        ok = ok && wt_block_finish(block, pass, error);
+    } else {
+        ok = ok && wt_block_keep(block, &s->state_bytes, error) &&
+             (wt_map_set(&strand->blocks, run->block, (uintptr_t)block) || wt_fail_memory(error));
+        if (ok) return true;
+    }
     wt_block_free(block);
-    wt_map_remove(&strand->blocks, run->block);
     return ok;
 }
 
@@ -107,7 +118,12 @@ static bool visit(void *context, void *state, const wt_view *view, wt_error *err
     free(strand->memo);
     strand->memo = calloc(1, sizeof *strand->memo);
     if (!strand->columns) strand->columns = calloc(here->program.columns.count + 1, sizeof *strand->columns);
-    if (!strand->memo || !strand->columns) return wt_fail_memory(error);
+    if (!strand->memo || !strand->columns ||
+        !wt_array_reserve(&strand->site_worths, view->batch->sites.count))
+        return wt_fail_memory(error);
+    for (size_t i = 0; i < view->batch->sites.count; i++)
+        strand->site_worths.items[i] =
+            wt_program_site_worth(&here->program, view->chunk, &view->batch->sites.items[i]);
 
     wt_pass pass = begin_pass(context, strand, view->launch);
     pass.at.view = view;
@@ -160,6 +176,7 @@ static void free_strand(void *context, void *state)
     strand_state *strand = state;
     free_blocks(&strand->blocks);
     free(strand->columns);
+    free(strand->site_worths.items);
     free(strand->memo);
     if (s->consumer->free_strand) s->consumer->free_strand(s->consumer->context, strand->consumer_strand);
 }

@@ -81,6 +81,9 @@ bool wt_search_run(const wt_search *search, const wt_consumer *consumer, wt_erro
 typedef bool wt_threads_found(void *context, const wt_launch *launch, wt_threads *threads, wt_error *error);
 bool wt_search_threads(const wt_search *search, wt_threads_found *found, void *context, wt_error *error);
 
+/* Counts the threads, and the launches that have any, without keeping them. Not by event. */
+bool wt_search_count(const wt_search *search, uint64_t *threads, uint64_t *launches, wt_error *error);
+
 /* The same search, of one launch, whatever its selection was. */
 wt_search wt_search_narrowed(const wt_search *search, uint64_t launch);
 /* Fills a zeroed set with the matching threads of one launch. The caller frees it, also after a failure. */

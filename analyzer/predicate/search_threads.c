@@ -44,6 +44,37 @@ bool wt_search_threads(const wt_search *search, wt_threads_found *found, void *c
     return ok;
 }
 
+typedef struct {
+    uint64_t threads, launches;
+    const wt_launch *latest; /* that has matches */
+} counter;
+
+static bool count_match(void *context, void *strand, const wt_match *match, wt_error *error)
+{
+    (void)context, (void)error;
+    *(uint64_t *)strand += wt_lane_count(match->mask);
+    return true;
+}
+
+static bool add_count(void *context, void *strand, const wt_launch *launch, wt_error *error)
+{
+    (void)error;
+    counter *sum = context;
+    uint64_t threads = *(uint64_t *)strand;
+    if (threads) *sum = (counter){sum->threads + threads, sum->launches + (sum->latest != launch), launch};
+    return true;
+}
+
+bool wt_search_count(const wt_search *search, uint64_t *threads, uint64_t *launches, wt_error *error)
+{
+    counter sum = {0};
+    wt_consumer consumer = {&sum, sizeof(uint64_t), count_match, .merge = add_count};
+    bool ok = wt_search_run(search, &consumer, error);
+    *threads = sum.threads;
+    *launches = sum.launches;
+    return ok;
+}
+
 wt_search wt_search_narrowed(const wt_search *search, uint64_t launch)
 {
     wt_search narrowed = *search;

@@ -5,16 +5,6 @@
 
 #include "analyzer/model/words.h"
 
-static bool count_threads(void *context, const wt_launch *launch, wt_threads *threads, wt_error *error)
-{
-    (void)launch;
-    (void)error;
-    wt_query_totals *totals = context;
-    totals->threads += wt_threads_count(threads);
-    totals->launches++;
-    return true;
-}
-
 static void print_summary(const wt_query *query, const wt_query_totals *totals)
 {
     FILE *out = query->out;
@@ -44,7 +34,7 @@ bool wt_query_run(const wt_query *query, wt_query_totals *totals, wt_error *erro
 {
     *totals = (wt_query_totals){0};
     if (query->mode == WT_QUERY_COUNT) {
-        if (!wt_search_threads(&query->search, count_threads, totals, error)) return false;
+        if (!wt_search_count(&query->search, &totals->threads, &totals->launches, error)) return false;
         fprintf(query->out, "%" PRIu64 "\n", totals->threads);
         return true;
     }

@@ -249,13 +249,16 @@ TEST(state_is_counted_and_limited)
     wt_error error;
     assert_true(wt_program_bind(&program, &(wt_search){.trace = trace}, trace->launches, &error));
     atomic_size_t in_use = 0;
-    wt_block *block = wt_block_new(&program, 0, &in_use, &error);
-    assert_true(block && in_use > 0);
+    wt_block *block = wt_block_new(&program, 0);
+    assert_true(block && wt_block_keep(block, &in_use, &error) && in_use > 0);
+    assert_true(wt_block_keep(block, &in_use, &error));
     wt_block_free(block);
     assert_int_equal(in_use, 0);
     in_use = WT_SEARCH_MAX_STATE_BYTES;
-    assert_null(wt_block_new(&program, 0, &in_use, &error));
+    block = wt_block_new(&program, 0);
+    assert_false(wt_block_keep(block, &in_use, &error));
     assert_contains(error.message, "more than 2.0 GiB");
+    wt_block_free(block);
     wt_program_free(&program);
 }
 
