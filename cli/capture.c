@@ -28,18 +28,40 @@ wt_capture wt_default_capture(void)
     return capture;
 }
 
+/* Why the timeline engine cannot honour the option; NULL if it can. */
+static const char *why_warp_engine(int option)
+{
+    switch (option) {
+    case WT_CAPTURE_VALUES:
+        return "--values: it sees no loads or stores";
+    case WT_CAPTURE_HANG_TIMEOUT:
+        return "--hang-timeout: it cannot tell a kernel that polls from one that works";
+    case WT_CAPTURE_CHANNEL_SIZE:
+        return "--channel-size: it takes no records from the GPU";
+    default:
+        return NULL;
+    }
+}
+
+bool wt_check_engine(const wt_capture *capture)
+{
+    if (capture->engine == WT_ENGINE_WARP || !capture->needs_warp_engine) return true;
+    return !wt_usage_error("--engine timeline has no use for %s", capture->needs_warp_engine);
+}
+
 void wt_capture_option(wt_capture *capture, int option)
 {
-    static const char *const engines[] = {"warp"};
+    const char *const engines[] = {wt_engine_name(WT_ENGINE_WARP), wt_engine_name(WT_ENGINE_TIMELINE)};
     const char *const values[] = {wt_values_mode_name(WT_VALUES_SUSPECT), wt_values_mode_name(WT_VALUES_ALL),
                                   wt_values_mode_name(WT_VALUES_NONE)};
     double seconds;
+    if (why_warp_engine(option)) capture->needs_warp_engine = why_warp_engine(option);
     switch (option) {
     case 'o':
         capture->output = optarg;
         break;
     case WT_CAPTURE_ENGINE:
-        wt_option_choice(engines, WT_COUNT(engines));
+        capture->engine = (wt_engine)wt_option_choice(engines, WT_COUNT(engines));
         break;
     case WT_CAPTURE_VALUES:
         capture->values = (wt_values_mode)wt_option_choice(values, WT_COUNT(values));
@@ -72,12 +94,14 @@ wt_capture wt_read_capture(int argc, char **argv)
 
 /* The variable alone makes the driver load the engine. LD_PRELOAD would add nothing, and it upsets programs
  * built with AddressSanitizer. */
-static bool name_engine(const char *engine, wt_error *error)
+static bool name_engine(const char *engine, const char *library, wt_error *error)
 {
     const char *other = getenv(WT_INJECTION_VARIABLE);
     if (!engine)
-        return wt_fail(error, "this build cannot record: it lacks lib/warptrace/" WT_WARP_LIBRARY
-                              ". Build warptrace where the CUDA 13 toolkit is installed");
+        return wt_fail(error,
+                       "this build cannot record: it lacks lib/warptrace/%s. Build warptrace where the CUDA "
+                       "13 toolkit is installed",
+                       library);
     if (other && *other && strcmp(other, engine) != 0)
         return wt_fail(error,
                        "another tool is attached, and the driver takes only one: " WT_INJECTION_VARIABLE
@@ -105,8 +129,10 @@ bool wt_record_program(const wt_capture *capture, int argc, char **argv, wt_outc
 {
     if (optind == argc) return !wt_usage_error("name the program to run, after --");
     wt_error error;
-    char *engine = wt_find_injector();
-    bool ran = name_engine(engine, &error) && wt_output_preflight(capture->output, &error) &&
+    if (!wt_check_engine(capture)) return false;
+    const char *library = wt_engine_library(capture->engine);
+    char *engine = wt_find_library(library);
+    bool ran = name_engine(engine, library, &error) && wt_output_preflight(capture->output, &error) &&
                wt_supervise(capture, argv + optind, outcome, &error);
     if (!ran) wt_complain_of(&error);
     for (size_t i = 0; i < outcome->recordings.count; i++)
@@ -134,7 +160,8 @@ void wt_announce_recording(const wt_recording *recording)
 {
     char *path = recording->path && !recording->has_failed ? wt_shell_quote(recording->path) : NULL;
     if (path)
-        fprintf(stderr, "warptrace: recorded %s launch%s; next: warptrace report %s\n",
-                wt_thousands(recording->launches).text, recording->launches == 1 ? "" : "es", path);
+        fprintf(stderr, "warptrace: recorded %s launch%s; next: warptrace %s %s\n",
+                wt_thousands(recording->launches).text, recording->launches == 1 ? "" : "es",
+                recording->engine == WT_ENGINE_TIMELINE ? "info" : "report", path);
     free(path);
 }

@@ -33,13 +33,17 @@ enum {
     "  --hang-timeout SECONDS  end the program once its kernels have only polled for so long;\n"    \
     "                       0 is never (default: 60 for check, 0 for record)\n"                     \
     "  --channel-size SIZE  pinned memory for records on their way, 4K to 4G (default: 64M)\n"      \
-    "  --engine warp        record every warp (the default)\n"
+    "  --engine warp|timeline\n"                                                                    \
+    "                       record every warp (the default), or only launches, copies and\n"        \
+    "                       waits, with their true times, at nearly native speed\n"
 /* clang-format on */
 
 /* The defaults, for a new run. */
 wt_capture wt_default_capture(void);
 /* Takes the latest option if it is one of the above. */
 void wt_capture_option(wt_capture *capture, int option);
+/* Once all options are read: false, with a complaint, if one makes no sense with the engine. */
+bool wt_check_engine(const wt_capture *capture);
 /* Reads a command line that has no other options. */
 wt_capture wt_read_capture(int argc, char **argv);
 

@@ -57,6 +57,7 @@ static int collect(words *arguments)
     wt_capture capture = wt_read_capture(count, arguments->items);
     if (optind < count)
         return wt_complain(WT_OPTIONS_VARIABLE ": '%s' is not an option", arguments->items[optind]);
+    if (!wt_check_engine(&capture)) return WT_EXIT_TROUBLE;
     const char *run = getenv(WT_RUN_VARIABLE);
     if (run && strtoull(run, NULL, 10)) capture.run_id = strtoull(run, NULL, 10);
     if (!detach()) return wt_complain("not recording: cannot start a process");

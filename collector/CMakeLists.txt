@@ -1,7 +1,7 @@
 add_subdirectory(symbols)
 
-# Both ends of the socket use it, so it is kept apart from libbfd.
-add_library(wt_socket STATIC pulse.c socket.c)
+# Both ends of the socket use these, so they are kept apart from libbfd.
+add_library(wt_socket STATIC mailbox.c pulse.c socket.c)
 
 add_library(wt_collector STATIC
     drain/pile.c
@@ -17,5 +17,8 @@ add_library(wt_collector STATIC
     session.c
     supervisor.c
     system_memory.c
+    timeline/call.c
+    timeline/kernels.c
+    timeline/timeline.c
 )
 target_link_libraries(wt_collector PUBLIC wt_format wt_symbols PRIVATE wt_socket)

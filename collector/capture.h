@@ -6,9 +6,12 @@
 
 #include "base/error.h"
 #include "format/kinds.h"
+#include "format/symbols.h"
 
 typedef struct {
     const char *output; /* a pattern; see output.h */
+    wt_engine engine;
+    const char *needs_warp_engine; /* why, if an option was given that does; else NULL */
     wt_values_mode values;
     uint64_t channel_bytes;
     uint64_t hang_timeout_ns; /* 0: none */
@@ -22,6 +25,7 @@ typedef struct {
 typedef struct {
     char *path;  /* its trace; NULL if it never made a CUDA context */
     int lock_fd; /* if not 0, keeps other runs from replacing the trace */
+    wt_engine engine;
     uint64_t launches;
     bool was_hung; /* and ended for it */
     bool has_failed;

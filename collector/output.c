@@ -208,8 +208,8 @@ static wt_writer *start_trace(int fd, const char *path, const wt_capture *captur
         .run_id = capture->run_id,
         .pid = (uint64_t)pid,
         .start_unix_ns = wt_unix_ns(),
-        .engine = WT_ENGINE_WARP,
-        .values = capture->values,
+        .engine = capture->engine,
+        .values = capture->engine == WT_ENGINE_TIMELINE ? WT_VALUES_NONE : capture->values,
         .version = WT_VERSION,
         .host_name = host,
         .arguments = (const char *const *)(arguments ? arguments : live.items),
@@ -236,6 +236,7 @@ wt_writer *wt_output_open(const wt_capture *capture, pid_t pid, char *const *arg
         return NULL;
     }
     recording->path = name;
+    recording->engine = capture->engine;
     /* No other run wants a name with this process's id, and there can be more of those than descriptors. */
     bool has_pid = strlen(name) != plain_length || strstr(capture->output, "%p");
     if (!has_pid) recording->lock_fd = fcntl(fd, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);

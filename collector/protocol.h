@@ -6,6 +6,7 @@
 
 #include "collector/channel.h"
 #include "format/host.h"
+#include "format/symbols.h"
 
 /* The driver loads the library that this names. */
 #define WT_INJECTION_VARIABLE "CUDA_INJECTION64_PATH"
@@ -19,6 +20,12 @@
 
 #define WT_PRELOAD_LIBRARY "libwarptrace.so"
 #define WT_WARP_LIBRARY "libwarptrace-warp.so"
+#define WT_TIMELINE_LIBRARY "libwarptrace-timeline.so"
+
+static inline const char *wt_engine_library(wt_engine engine)
+{
+    return engine == WT_ENGINE_TIMELINE ? WT_TIMELINE_LIBRARY : WT_WARP_LIBRARY;
+}
 
 enum {
     WT_PROTOCOL_VERSION = 1,
@@ -39,6 +46,10 @@ typedef enum {
     WT_MESSAGE_STACK,     /* wt_stack_message; data: its frames' texts */
     WT_MESSAGE_CHANNEL,   /* wt_channel_message, with the channel's file descriptor */
     WT_MESSAGE_GOODBYE,   /* wt_goodbye; the collector closes the socket once the trace is written */
+    WT_MESSAGE_MAILBOX,   /* with a mailbox's file descriptor: all later messages go through that */
+    WT_MESSAGE_WORK,      /* wt_work_message; data: a launch's symbol */
+    WT_MESSAGE_CANCEL,    /* wt_cancel_message */
+    WT_MESSAGE_TIMING,    /* wt_timing_message; data: a launch's symbol */
 } wt_message_type;
 
 typedef struct {
@@ -53,6 +64,7 @@ typedef struct {
 typedef struct {
     uint64_t values; /* wt_values_mode */
     wt_channel_shape shape;
+    uint64_t engine; /* wt_engine */
 } wt_settings;
 
 typedef struct {
@@ -80,6 +92,27 @@ typedef struct {
 typedef struct {
     uint64_t context;
 } wt_channel_message;
+
+/* The timeline engine's: a launch, copy or memset that a call is about to queue, or a graph's launch. */
+typedef struct {
+    uint64_t call; /* CUPTI's correlation id */
+    wt_host_event event;
+} wt_work_message;
+
+/* The call failed, and queued nothing. */
+typedef struct {
+    uint64_t call;
+} wt_cancel_message;
+
+/* What CUPTI knows of one piece of a call's work. */
+typedef struct {
+    uint64_t call, kind;       /* WT_HOST_LAUNCH, WT_HOST_COPY or WT_HOST_MEMSET */
+    uint64_t order;            /* rises from 1 in the order in which the driver queued the work */
+    uint64_t start_ns, end_ns; /* by wt_now_ns; 0 if it did not end */
+    uint64_t grid[3], block[3], cluster[3];
+    uint64_t registers, static_shared_bytes, dynamic_shared_bytes, local_bytes;
+    uint64_t size_bytes, direction;
+} wt_timing_message;
 
 typedef struct {
     uint64_t exit_status;

@@ -10,6 +10,7 @@
 #include "collector/gap.h"
 #include "collector/output.h"
 #include "collector/symbols/sources.h"
+#include "collector/timeline/timeline.h"
 
 struct wt_recorder {
     const wt_capture *capture;
@@ -17,9 +18,13 @@ struct wt_recorder {
     pid_t pid;
     wt_symbolizer *symbolizer;
     wt_drain_setup parts;
-    wt_map drains;      /* by context */
-    uint64_t polled_ns; /* for how long the warps of all contexts have done nothing but poll */
+    wt_map drains;         /* by context */
+    uint64_t polled_ns;    /* for how long the warps of all contexts have done nothing but poll */
+    wt_timeline *timeline; /* under that engine */
+    bool has_exited;
 };
+
+static wt_event_sink write_timed_event;
 
 wt_recorder *wt_recorder_open(const wt_capture *capture, pid_t pid, wt_recording *recording, wt_error *error)
 {
@@ -36,7 +41,9 @@ wt_recorder *wt_recorder_open(const wt_capture *capture, pid_t pid, wt_recording
     if (recorder->symbolizer) {
         parts->modules = wt_modules_new(recorder->symbolizer);
         parts->system_memory = wt_system_memory_new(pid, parts->writer);
-        if (parts->modules && parts->system_memory) return recorder;
+        bool is_timeline = capture->engine == WT_ENGINE_TIMELINE;
+        if (is_timeline) recorder->timeline = wt_timeline_new(parts->writer, write_timed_event, recorder);
+        if (parts->modules && parts->system_memory && (recorder->timeline || !is_timeline)) return recorder;
         wt_error_set(error, "out of memory");
     }
     wt_recorder_close(recorder, NULL, NULL);
@@ -48,9 +55,31 @@ static bool write_event(wt_recorder *recorder, wt_host_event *event, const wt_me
 {
     if (!recorder->parts.start_ns) recorder->parts.start_ns = event->time_ns;
     event->time_ns -= WT_MIN(event->time_ns, recorder->parts.start_ns);
+    event->start_ns -= WT_MIN(event->start_ns, recorder->parts.start_ns);
+    event->end_ns -= WT_MIN(event->end_ns, recorder->parts.start_ns);
     event->data = message->data;
     event->data_bytes = message->head.data_bytes;
     return wt_writer_add_host_event(recorder->parts.writer, event, error);
+}
+
+static bool write_timed_event(void *context, wt_host_event *event, wt_error *error)
+{
+    wt_recorder *recorder = context;
+    if (event->kind == WT_HOST_LAUNCH) event->launch.number = recorder->recording->launches++;
+    return write_event(recorder, event,
+                       &(wt_message){.head.data_bytes = event->data_bytes, .data = (char *)event->data},
+                       error);
+}
+
+static bool is_for_timeline(uint32_t type)
+{
+    return type == WT_MESSAGE_HOST || type == WT_MESSAGE_WORK || type == WT_MESSAGE_CANCEL ||
+           type == WT_MESSAGE_TIMING;
+}
+
+void wt_recorder_note_exit(wt_recorder *recorder)
+{
+    recorder->has_exited = true;
 }
 
 static bool close_drain(wt_recorder *recorder, uint64_t context, wt_error *error)
@@ -113,6 +142,8 @@ bool wt_recorder_take(wt_recorder *recorder, wt_message *message, wt_error *erro
 {
     wt_modules *modules = recorder->parts.modules;
     char *data = message->data;
+    if (recorder->timeline && is_for_timeline(message->head.type))
+        return wt_timeline_take(recorder->timeline, message, error);
     switch (message->head.type) {
     case WT_MESSAGE_HOST:
         if (message->host.kind == WT_HOST_CONTEXT_DESTROY &&
@@ -153,6 +184,7 @@ bool wt_recorder_tick(wt_recorder *recorder, uint64_t tick_ns, wt_error *error)
 {
     uint64_t timeout_ns = recorder->capture->hang_timeout_ns;
     bool is_lively = false, has_polled = false;
+    if (recorder->timeline && !wt_timeline_tick(recorder->timeline, tick_ns, error)) return false;
     for (wt_map_entry *entry = NULL; (entry = wt_map_next(&recorder->drains, entry));) {
         wt_drain_health health = wt_drain_watch((wt_drain *)entry->value, tick_ns);
         if (health.has_failed) return close_drain(recorder, entry->key, error);
@@ -167,7 +199,7 @@ bool wt_recorder_tick(wt_recorder *recorder, uint64_t tick_ns, wt_error *error)
 bool wt_recorder_stop(wt_recorder *recorder, const char *trouble, wt_error *error)
 {
     wt_error own;
-    bool ok = true;
+    bool ok = !recorder->timeline || wt_timeline_finish(recorder->timeline, recorder->has_exited, &own);
     for (wt_map_entry *entry = NULL; (entry = wt_map_next(&recorder->drains, entry));)
         ok &= wt_drain_close((wt_drain *)entry->value, &own);
     wt_map_free(&recorder->drains);
@@ -179,6 +211,7 @@ bool wt_recorder_stop(wt_recorder *recorder, const char *trouble, wt_error *erro
 
 bool wt_recorder_close(wt_recorder *recorder, const wt_ending *ending, wt_error *error)
 {
+    wt_timeline_free(recorder->timeline);
     wt_system_memory_free(recorder->parts.system_memory);
     wt_modules_free(recorder->parts.modules);
     wt_symbolizer_close(recorder->symbolizer);

@@ -18,6 +18,9 @@ typedef struct {
         wt_place_message place;
         wt_stack_message stack;
         wt_channel_message channel;
+        wt_work_message work;
+        wt_cancel_message cancel;
+        wt_timing_message timing;
         wt_goodbye goodbye;
     };
     char *data; /* with a 0 after it. Whoever keeps it sets this to NULL */
@@ -31,6 +34,9 @@ wt_recorder *wt_recorder_open(const wt_capture *capture, pid_t pid, wt_recording
 
 /* Takes a message that has a bearing on the trace. */
 bool wt_recorder_take(wt_recorder *recorder, wt_message *message, wt_error *error);
+
+/* Tells that the process has said goodbye. */
+void wt_recorder_note_exit(wt_recorder *recorder);
 
 /* To be called every `tick_ns`. Ends the process if it has hung for too long. */
 bool wt_recorder_tick(wt_recorder *recorder, uint64_t tick_ns, wt_error *error);

@@ -7,14 +7,17 @@
 
 #include "base/system.h"
 #include "collector/drain/drain.h"
+#include "collector/mailbox.h"
 #include "collector/pulse.h"
 #include "collector/recorder.h"
 #include "collector/socket.h"
 
 static const uint64_t TICK_NS = 100 * WT_MILLISECOND_NS;
+enum { MAILBOX_INTERVAL_MS = 5 };
 
 typedef struct {
     int fd;
+    wt_mailbox *mailbox; /* once there is one, the socket tells only of the process's end */
     pid_t pid;
     const wt_capture *capture;
     wt_recording *recording;
@@ -25,19 +28,40 @@ typedef struct {
     wt_ending ending;
 } session;
 
+/* Whether there is something to read, or nothing ever will be. */
+static bool await_bytes(const session *from, int timeout_ms)
+{
+    struct pollfd wanted = {.fd = from->fd, .events = POLLIN};
+    if (!from->mailbox) return poll(&wanted, 1, timeout_ms) > 0;
+    return wt_mailbox_unread_bytes(from->mailbox) ||
+           poll(&wanted, 1, WT_MIN(timeout_ms, MAILBOX_INTERVAL_MS)) > 0;
+}
+
+static bool receive_bytes(session *from, void *bytes, size_t size_bytes, int *passed_fd)
+{
+    if (!from->mailbox) return wt_socket_receive(from->fd, bytes, size_bytes, passed_fd);
+    for (size_t done = 0; done < size_bytes;) {
+        if (!await_bytes(from, 1)) continue;
+        size_t count = wt_mailbox_read(from->mailbox, (char *)bytes + done, size_bytes - done);
+        if (!count) return false;
+        done += count;
+    }
+    return true;
+}
+
 /* The end of the stream, also within a message, is no failure: the process was killed. */
 static bool receive(session *from, wt_message *message, wt_error *error)
 {
     wt_message_head *head = &message->head;
-    from->is_over = !wt_socket_receive(from->fd, head, sizeof *head, &message->fd);
+    from->is_over = !receive_bytes(from, head, sizeof *head, &message->fd);
     if (from->is_over) return true;
     if (head->fixed_bytes > sizeof message->stack || head->data_bytes > WT_MAX_MESSAGE_BYTES)
         return wt_fail(error, "the program sent a message of more than 1 GiB");
     message->data = malloc(head->data_bytes + 1);
     if (!message->data) return wt_fail_memory(error);
     message->data[head->data_bytes] = '\0';
-    from->is_over = !wt_socket_receive(from->fd, &message->stack, head->fixed_bytes, NULL) ||
-                    !wt_socket_receive(from->fd, message->data, head->data_bytes, NULL);
+    from->is_over = !receive_bytes(from, &message->stack, head->fixed_bytes, NULL) ||
+                    !receive_bytes(from, message->data, head->data_bytes, NULL);
     return true;
 }
 
@@ -47,7 +71,9 @@ static bool greet(session *with, const wt_hello *hello, wt_error *error)
 {
     if (hello->version != WT_PROTOCOL_VERSION)
         return wt_fail(error, "the program loaded the library of another version of warptrace");
-    wt_settings settings = {with->capture->values, wt_channel_shape_for(with->capture->channel_bytes)};
+    wt_settings settings = {.values = with->capture->values,
+                            .shape = wt_channel_shape_for(with->capture->channel_bytes),
+                            .engine = with->capture->engine};
     with->was_greeted =
         wt_socket_send(with->fd, &(struct iovec){&settings, sizeof settings}, 1, with->pulse_fd);
     return true;
@@ -61,11 +87,15 @@ static bool handle(session *from, wt_message *message, wt_error *error)
     case WT_MESSAGE_ALIVE:
         from->has_heard_driver = true;
         return true;
+    case WT_MESSAGE_MAILBOX:
+        if (!from->mailbox) from->mailbox = wt_mailbox_map(message->fd);
+        return from->mailbox || wt_fail(error, "cannot share memory with the program");
     case WT_MESSAGE_REFUSED:
         return wt_fail(error, "%s", message->data);
     case WT_MESSAGE_GOODBYE:
         from->ending = (wt_ending){WT_ENDED_EXIT, (uint32_t)message->goodbye.exit_status};
         from->is_over = true;
+        if (from->recorder) wt_recorder_note_exit(from->recorder);
         return true;
     default:
         if (!from->recorder)
@@ -99,9 +129,8 @@ static bool listen_until_over(session *to, wt_error *error)
             to->pulse->beats++;
             tick_ns = now_ns + TICK_NS;
         }
-        struct pollfd wanted = {.fd = to->fd, .events = POLLIN};
         int timeout_ms = (int)((tick_ns - now_ns) / WT_MILLISECOND_NS) + 1;
-        if (poll(&wanted, 1, timeout_ms) > 0 && !take_message(to, error)) return false;
+        if (await_bytes(to, timeout_ms) && !take_message(to, error)) return false;
     }
     if (to->pulse->was_given_up && !to->ending.how)
         return wt_fail(error,
@@ -119,8 +148,8 @@ static bool check_attached(const session *which, wt_ending_finder *find_ending, 
            (!which->ending.how && find_ending && find_ending(context, which->pid).how == WT_ENDED_SIGNAL) ||
            wt_fail(error,
                    "the driver never called warptrace back. Either it found no GPU, or a profiler (CUPTI, "
-                   "Nsight, torch.profiler) was attached first: the driver takes one tool at a time. Run "
-                   "`warptrace doctor`, and run the program without other tools");
+                   "Nsight, torch.profiler) or a sanitizer was attached first: the driver takes one tool at "
+                   "a time. Run `warptrace doctor`, and run the program without other tools");
 }
 
 void wt_run_session(int fd, const wt_capture *capture, wt_ending_finder *find_ending, void *context,
@@ -143,6 +172,7 @@ void wt_run_session(int fd, const wt_capture *capture, wt_ending_finder *find_en
         if (!with.ending.how && recording->was_hung) with.ending = (wt_ending){WT_ENDED_SIGNAL, SIGKILL};
         ok &= wt_recorder_close(with.recorder, &with.ending, ok ? error : NULL);
     }
+    wt_mailbox_unmap(with.mailbox);
     wt_pulse_unmap(with.pulse);
     if (with.pulse_fd >= 0) close(with.pulse_fd);
     recording->has_failed = !ok;

@@ -34,6 +34,8 @@ target_link_libraries(wt_driver PUBLIC wt_link CUDA::cuda_driver)
 add_library(wt_entries OBJECT frameworks/naming.c frameworks/nvtx.c)
 target_include_directories(wt_entries SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS})
 
+add_subdirectory(timeline)
+
 set(sanitizer_homes ${CUDAToolkit_BIN_DIR}/../compute-sanitizer ${PROJECT_SOURCE_DIR}/.deps/nvidia)
 find_path(WT_SANITIZER_INCLUDE sanitizer_patching.h HINTS ${sanitizer_homes} PATH_SUFFIXES include)
 find_library(WT_SANITIZER_LIBRARY sanitizer-public HINTS ${sanitizer_homes} PATH_SUFFIXES lib)

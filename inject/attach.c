@@ -37,7 +37,7 @@ static bool open_link(void (*on_loss)(void))
     return opened;
 }
 
-int wt_attach(void (*subscribe)(void), void (*on_loss)(void))
+int wt_attach(wt_engine engine, void (*subscribe)(void), void (*on_loss)(void))
 {
     static atomic_flag is_attached = ATOMIC_FLAG_INIT;
     int saved = errno;
@@ -46,7 +46,13 @@ int wt_attach(void (*subscribe)(void), void (*on_loss)(void))
         FILE *asserts = wt_open_assert_stream();
         if (asserts) wt_redirect_stderr_of("/libcuda.so", asserts);
         wt_prepare_stacks();
-        subscribe();
+        if (wt_link_settings()->engine == engine)
+            subscribe();
+        else
+            wt_link_refuse(
+                "the process loaded %s, and --engine asks for the other. Set " WT_OPTIONS_VARIABLE
+                " before the program starts, and do not preload warptrace inside `warptrace record`",
+                wt_engine_library(engine));
     }
     errno = saved;
     return 1;

@@ -49,6 +49,15 @@ uint64_t wt_launch_flags(const CUlaunchConfig *config)
     return flags;
 }
 
+CUgraphNode *wt_graph_nodes(CUgraph graph, size_t *count)
+{
+    if (cuGraphGetNodes(graph, NULL, count)) return NULL;
+    CUgraphNode *nodes = calloc(*count + 1, sizeof(CUgraphNode));
+    if (!nodes || !*count || !cuGraphGetNodes(graph, nodes, count)) return nodes;
+    free(nodes);
+    return NULL;
+}
+
 bool wt_is_sticky_error(unsigned code)
 {
     return code == CUDA_ERROR_ILLEGAL_ADDRESS || code == CUDA_ERROR_LAUNCH_TIMEOUT ||

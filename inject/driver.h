@@ -14,6 +14,9 @@ wt_host_event wt_describe_gpu(CUdevice device, char name[WT_GPU_NAME_BYTES]);
 /* The wt_host_flags that a launch's attributes ask for. */
 uint64_t wt_launch_flags(const CUlaunchConfig *config);
 
+/* The caller frees them. NULL on failure. */
+CUgraphNode *wt_graph_nodes(CUgraph graph, size_t *count);
+
 /* The errors of a failed kernel, after which the context refuses everything. */
 bool wt_is_sticky_error(unsigned code);
 /* Records an error that the driver or the runtime returned to the program, unless it only repeats the

@@ -7,10 +7,17 @@
 
 #include "base/system.h"
 
+uint64_t wt_thread_id(void)
+{
+    static _Thread_local uint64_t id;
+    if (!id) id = (uint64_t)gettid();
+    return id;
+}
+
 void wt_stamp_event(wt_host_event *event)
 {
     event->time_ns = wt_now_ns();
-    event->thread = (uint64_t)gettid();
+    event->thread = wt_thread_id();
 }
 
 void wt_send_event(wt_host_event *event)

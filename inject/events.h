@@ -5,6 +5,8 @@
 #include "inject/link.h"
 #include "inject/stacks.h"
 
+/* The caller's, which is asked of the system once. */
+uint64_t wt_thread_id(void);
 /* Sets the event's time and thread. */
 void wt_stamp_event(wt_host_event *event);
 /* Stamps the event and sends it, with its data. */

@@ -15,6 +15,7 @@
 #include <unistd.h>
 
 #include "base/system.h"
+#include "collector/mailbox.h"
 #include "collector/pulse.h"
 #include "collector/socket.h"
 
@@ -23,6 +24,7 @@ enum { GLANCE_MS = 250, FINISHING_PATIENCES = 10 };
 static pthread_mutex_t sending = PTHREAD_MUTEX_INITIALIZER;
 static _Thread_local volatile sig_atomic_t is_sending; /* a signal handler may call exit meanwhile */
 static int socket_fd = -1;
+static wt_mailbox *mailbox, *next_mailbox;
 static atomic_bool is_open;
 static wt_settings settings;
 static wt_pulse *pulse;
@@ -95,17 +97,17 @@ static void *watch_collector(void *unused)
 {
     await_hang_up();
     is_open = false;
-    loss_handler();
+    if (loss_handler) loss_handler();
     return unused;
 }
 
-static void start_watching(void)
+void wt_start_quiet_thread(void *(*run)(void *))
 {
     sigset_t all, before;
-    sigfillset(&all); /* the program's signals are for its own threads */
+    sigfillset(&all);
     pthread_sigmask(SIG_SETMASK, &all, &before);
     pthread_t thread;
-    if (pthread_create(&thread, NULL, watch_collector, NULL) == 0) pthread_detach(thread);
+    if (pthread_create(&thread, NULL, run, NULL) == 0) pthread_detach(thread);
     pthread_sigmask(SIG_SETMASK, &before, NULL);
 }
 
@@ -149,7 +151,7 @@ bool wt_link_open(const char *command, void (*on_loss)(void))
     }
     loss_handler = on_loss;
     pthread_atfork(NULL, NULL, leave_in_child);
-    start_watching();
+    wt_start_quiet_thread(watch_collector);
     return true;
 }
 
@@ -163,6 +165,17 @@ const wt_settings *wt_link_settings(void)
     return &settings;
 }
 
+/* A full mailbox makes the program wait, as a full socket would. */
+static void post(const struct iovec *parts, size_t count)
+{
+    for (const struct iovec *part = parts; part < parts + count; part++)
+        for (size_t done = 0; done < part->iov_len && is_open;) {
+            size_t written = wt_mailbox_write(mailbox, (char *)part->iov_base + done, part->iov_len - done);
+            if (!written) wt_sleep_ns(WT_MILLISECOND_NS);
+            done += written;
+        }
+}
+
 static void send_message(wt_message_type type, const void *fixed, size_t fixed_bytes, const void *data,
                          size_t data_bytes, int passed_fd)
 {
@@ -171,7 +184,11 @@ static void send_message(wt_message_type type, const void *fixed, size_t fixed_b
     struct iovec parts[] = {{&head, sizeof head}, {(void *)fixed, fixed_bytes}, {(void *)data, data_bytes}};
     is_sending = true;
     pthread_mutex_lock(&sending);
-    if (!wt_socket_send(socket_fd, parts, 3, passed_fd)) is_open = false;
+    if (mailbox)
+        post(parts, 3);
+    else if (!wt_socket_send(socket_fd, parts, 3, passed_fd))
+        is_open = false;
+    if (type == WT_MESSAGE_MAILBOX) mailbox = next_mailbox;
     pthread_mutex_unlock(&sending);
     is_sending = false;
 }
@@ -185,6 +202,16 @@ void wt_link_send(wt_message_type type, const void *fixed, size_t fixed_bytes, c
 void wt_link_send_channel(uint64_t context, int fd)
 {
     send_message(WT_MESSAGE_CHANNEL, &(wt_channel_message){context}, sizeof(wt_channel_message), NULL, 0, fd);
+}
+
+bool wt_link_open_mailbox(void)
+{
+    int fd;
+    next_mailbox = wt_mailbox_create(&fd);
+    if (!next_mailbox) return false;
+    send_message(WT_MESSAGE_MAILBOX, NULL, 0, NULL, 0, fd);
+    close(fd);
+    return true;
 }
 
 void wt_link_refuse(const char *format, ...)

@@ -9,9 +9,12 @@
 
 #include "collector/protocol.h"
 
-/* Finds the collector, or starts `command` as one. `on_loss` runs, on a thread of its own, if the collector
- * goes away. Failure is explained on stderr. */
+/* Finds the collector, or starts `command` as one. `on_loss`, unless NULL, runs, on a thread of its own, if
+ * the collector goes away. Failure is explained on stderr. */
 bool wt_link_open(const char *command, void (*on_loss)(void));
+/* From now on a message costs no system call, but reaches the collector a few milliseconds later, and cannot
+ * carry a channel. False, with errno set, on failure. */
+bool wt_link_open_mailbox(void);
 bool wt_link_is_open(void);
 const wt_settings *wt_link_settings(void);
 
@@ -20,6 +23,9 @@ void wt_link_send(wt_message_type type, const void *fixed, size_t fixed_bytes, c
 void wt_link_send_channel(uint64_t context, int fd);
 /* Says why nothing can be recorded, and closes the link. */
 void wt_link_refuse(const char *format, ...) __attribute__((format(printf, 1, 2)));
+
+/* Starts a detached thread that takes none of the program's signals. */
+void wt_start_quiet_thread(void *(*run)(void *));
 
 /* Says goodbye, and waits until the trace is written. */
 void wt_link_close(int exit_status);

@@ -20,12 +20,27 @@ static void name_run(void)
     setenv(WT_RUN_VARIABLE, text, 0);
 }
 
+/* The collector reads the options properly, and refuses a process that has loaded the wrong engine. */
+static wt_engine choose_engine(void)
+{
+    static const char option[] = "--engine", separators[] = " \t\r\n='\"";
+    const char *options = getenv(WT_OPTIONS_VARIABLE);
+    wt_engine engine = WT_ENGINE_WARP;
+    for (const char *at = options; at && (at = strstr(at, option));) {
+        at += strlen(option);
+        at += strspn(at, separators);
+        engine = strncmp(at, "timeline", strlen("timeline")) == 0 ? WT_ENGINE_TIMELINE : WT_ENGINE_WARP;
+    }
+    return engine;
+}
+
 static void name_engine(void)
 {
     Dl_info self;
-    char own[PATH_MAX], engine[PATH_MAX + sizeof WT_WARP_LIBRARY];
+    char own[PATH_MAX], engine[PATH_MAX + sizeof WT_TIMELINE_LIBRARY];
     if (!dladdr((void *)name_engine, &self) || !realpath(self.dli_fname, own)) return;
-    snprintf(engine, sizeof engine, "%.*s/" WT_WARP_LIBRARY, (int)(strrchr(own, '/') - own), own);
+    snprintf(engine, sizeof engine, "%.*s/%s", (int)(strrchr(own, '/') - own), own,
+             wt_engine_library(choose_engine()));
     const char *other = getenv(WT_INJECTION_VARIABLE);
     if (other && *other && strcmp(other, engine) != 0)
         fprintf(stderr, "warptrace: not recording: another tool is attached through " WT_INJECTION_VARIABLE

@@ -173,5 +173,5 @@ static void subscribe(void)
 
 int InitializeInjection(void)
 {
-    return wt_attach(subscribe, wt_abandon_channels);
+    return wt_attach(WT_ENGINE_WARP, subscribe, wt_abandon_channels);
 }

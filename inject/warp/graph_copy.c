@@ -131,10 +131,8 @@ static bool read_child(wt_graph_copy *graph, CUgraphNode handle, bool is_new, ui
 static bool read_nodes(wt_graph_copy *graph, CUgraph source, bool is_new, uint64_t *number)
 {
     size_t count = 0;
-    if (cuGraphGetNodes(source, NULL, &count)) return false;
-    if (!count) return true;
-    CUgraphNode *handles = calloc(count, sizeof *handles);
-    bool ok = handles && !cuGraphGetNodes(source, handles, &count);
+    CUgraphNode *handles = wt_graph_nodes(source, &count);
+    bool ok = handles;
     for (size_t i = 0; ok && i < count; i++) {
         CUgraphNodeType type;
         wt_graph_node *node = node_numbered(graph, ++*number);
