@@ -12,6 +12,7 @@ add_executable(warptrace
     main.c
     narrowing.c
     options.c
+    outputs.c
     progress.c
     query.c
     question.c

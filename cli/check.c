@@ -7,18 +7,21 @@
 
 enum { HANG_TIMEOUT_SECONDS = 60 };
 
-static int report_on(const wt_outcome *outcome, const wt_report_options *options)
+static int report_on(const wt_outcome *outcome, wt_report_options *options)
 {
     const char **paths = calloc(outcome->recordings.count + 1, sizeof *paths);
     if (!paths) return wt_complain("out of memory");
     size_t count = 0;
-    for (size_t i = 0; i < outcome->recordings.count; i++)
-        if (outcome->recordings.items[i]->path) paths[count++] = outcome->recordings.items[i]->path;
+    options->ending = outcome->ending;
+    for (size_t i = 0; i < outcome->recordings.count; i++) {
+        const wt_recording *recording = outcome->recordings.items[i];
+        if (recording->path) paths[count++] = recording->path;
+        if (recording->has_failed && !options->recording_failure)
+            options->recording_failure = recording->error.message;
+    }
     int verdict = wt_report_traces(options, paths, count);
     free(paths);
-    if (verdict != WT_EXIT_FINDINGS && wt_recording_failed(outcome)) return WT_EXIT_TROUBLE;
-    bool has_succeeded = outcome->ending.how == WT_ENDED_EXIT && !outcome->ending.status;
-    return verdict == WT_EXIT_OK && !has_succeeded ? WT_EXIT_PROGRAM_FAILED : verdict;
+    return verdict;
 }
 
 static int run_check(int argc, char **argv)
@@ -39,8 +42,9 @@ static int run_check(int argc, char **argv)
     if (needed == WT_VALUES_ALL || capture.values == WT_VALUES_NONE) capture.values = needed;
 
     wt_outcome outcome = {0};
-    int status =
-        wt_record_program(&capture, argc, argv, &outcome) ? report_on(&outcome, &report) : WT_EXIT_TROUBLE;
+    bool has_run = wt_record_program(&capture, argc, argv, &outcome);
+    if (!has_run) wt_outputs_write_trouble(&report.outputs, "the program could not be run; the log says why");
+    int status = has_run ? report_on(&outcome, &report) : WT_EXIT_TROUBLE;
     wt_outcome_free(&outcome);
     wt_report_options_free(&report);
     return status;

@@ -1,13 +1,9 @@
 #include "cli/report.h"
 
-#include <errno.h>
-#include <libgen.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
-#include "analyzer/report/report.h"
+#include "analyzer/report/baseline.h"
 #include "analyzer/rules/rules.h"
 #include "cli/command.h"
 #include "cli/options.h"
@@ -28,9 +24,22 @@ bool wt_report_option(wt_report_options *options, int option, const char *value,
 {
     switch (option) {
     case WT_REPORT_FORMAT:
-        options->json = strcmp(value, "json") == 0;
-        return options->json || strcmp(value, "text") == 0 ||
-               wt_fail(error, "'%s' is not one of text, json", value);
+        return wt_outputs_set_format(&options->outputs, value, error);
+    case WT_REPORT_JSON:
+        return wt_outputs_add_file(&options->outputs, WT_AS_JSON, value, error);
+    case WT_REPORT_JUNIT:
+        return wt_outputs_add_file(&options->outputs, WT_AS_JUNIT, value, error);
+    case WT_REPORT_SARIF:
+        return wt_outputs_add_file(&options->outputs, WT_AS_SARIF, value, error);
+    case WT_REPORT_HTML:
+        return wt_outputs_add_file(&options->outputs, WT_AS_HTML, value, error);
+    case WT_REPORT_SOURCE_ROOT:
+        options->source_root = value;
+        break;
+    case WT_REPORT_BASELINE:
+        if (options->baseline) return wt_fail(error, "give one baseline");
+        options->baseline = wt_baseline_load(value, error);
+        return options->baseline != NULL;
     case WT_REPORT_CHECKS:
         options->checks = value;
         return wt_kinds_parse(value, &options->kinds, error);
@@ -39,7 +48,7 @@ bool wt_report_option(wt_report_options *options, int option, const char *value,
     case WT_REPORT_LAUNCH:
         return wt_selection_parse_launches(&options->selection, value, error);
     case WT_REPORT_OUTPUT:
-        options->output = strcmp(value, "-") == 0 ? NULL : value;
+        options->outputs.path = strcmp(value, "-") == 0 ? NULL : value;
         break;
     case WT_REPORT_RULES:
         if (options->rules) return wt_fail(error, "give one rules file");
@@ -64,38 +73,6 @@ bool wt_report_option(wt_report_options *options, int option, const char *value,
     return true;
 }
 
-static bool is_trace(const char *path)
-{
-    FILE *file = fopen(path, "rbe");
-    bool found = file && wt_trace_run_id(fileno(file)) != 0;
-    if (file) fclose(file);
-    return found;
-}
-
-static bool check_output(const char *path, wt_error *error)
-{
-    struct stat status;
-    if (stat(path, &status) == 0) {
-        if (S_ISDIR(status.st_mode)) return wt_fail(error, "cannot write %s: it is a folder", path);
-        if (S_ISREG(status.st_mode) && is_trace(path))
-            return wt_fail(error, "%s is a trace, and --output would overwrite it", path);
-        return access(path, W_OK) == 0 || wt_fail(error, "cannot write %s: %s", path, strerror(errno));
-    }
-    char *copy = strdup(path);
-    if (!copy) return wt_fail_memory(error);
-    bool ok = access(dirname(copy), W_OK | X_OK) == 0 ||
-              wt_fail(error, "cannot write %s: %s", path, strerror(errno));
-    free(copy);
-    return ok;
-}
-
-static bool is_same_file(const char *path, const char *other_path)
-{
-    struct stat one, other;
-    return stat(path, &one) == 0 && stat(other_path, &other) == 0 && one.st_dev == other.st_dev &&
-           one.st_ino == other.st_ino;
-}
-
 static bool has_rule_to_check(const wt_rules *rules)
 {
     for (size_t i = 0; rules && i < rules->list.count; i++)
@@ -108,9 +85,10 @@ bool wt_report_preflight(const wt_report_options *options, wt_error *error)
     if (options->kinds == WT_KIND_BIT(WT_FINDING_RULE) && !has_rule_to_check(options->rules))
         return wt_fail(error, "--checks %s checks nothing without a never or an always in --rules",
                        options->checks);
-    if (options->output && options->rules && is_same_file(options->output, options->rules_path))
-        return wt_fail(error, "%s holds the rules, and --output would overwrite it", options->output);
-    return !options->output || check_output(options->output, error);
+    const char *baseline_path = options->baseline ? options->baseline->path : NULL;
+    return wt_outputs_spare(&options->outputs, options->rules_path, "the rules", error) &&
+           wt_outputs_spare(&options->outputs, baseline_path, "the baseline", error) &&
+           wt_outputs_check(&options->outputs, error);
 }
 
 wt_values_mode wt_report_values_needed(const wt_report_options *options)
@@ -121,7 +99,10 @@ wt_values_mode wt_report_values_needed(const wt_report_options *options)
 void wt_report_options_free(wt_report_options *options)
 {
     wt_rules_free(options->rules);
+    wt_baseline_free(options->baseline);
+    wt_outputs_free(&options->outputs);
     options->rules = NULL;
+    options->baseline = NULL;
 }
 
 static bool has_warp_events(const wt_trace *trace)
@@ -158,70 +139,51 @@ static bool analyze_traces(const wt_report_options *options, wt_analyzed *traces
     return ok;
 }
 
-static bool write_report(const wt_report_options *options, const wt_report *report, wt_error *error)
+static bool build_report(const wt_report_options *options, const wt_analyzed *traces, size_t count,
+                         wt_report *report, wt_error *error)
 {
-    FILE *out = options->output ? fopen(options->output, "we") : stdout;
-    if (!out) return wt_fail(error, "cannot write %s: %s", options->output, strerror(errno));
-    wt_text_style style = {wt_use_color(out), options->verbose, options->checks, options->rules_path};
-    bool ok = options->json ? wt_report_write_json(report, out) : wt_report_write_text(report, &style, out);
-    if (!ok) (void)wt_fail_memory(error);
-    if (out == stdout) {
-        fflush(out);
-        return ok;
-    }
-    bool written = !ferror(out);
-    if (fclose(out) != 0 || !written)
-        return wt_fail(error, "cannot write %s: %s", options->output, strerror(errno));
-    return ok;
+    wt_policy policy = {.kinds = options->kinds,
+                        .rules = options->rules,
+                        .baseline = options->baseline,
+                        .fail_on = options->fail_on,
+                        .allow_empty = options->allow_empty,
+                        .ending = options->ending,
+                        .recording_failure = options->recording_failure};
+    return (wt_report_build(report, traces, count, &options->selection) &&
+            wt_report_judge(report, &policy)) ||
+           wt_fail_memory(error);
 }
 
-/* The first never or always about a kernel that none of the traces launches, or NULL. */
-static const wt_rule *idle_rule(const wt_rules *rules, const wt_report *report)
+static int exit_status(const wt_report *report)
 {
-    for (size_t i = 0; rules && i < rules->list.count; i++) {
-        const wt_rule *rule = &rules->list.items[i];
-        bool is_idle = rule->verb != WT_RULE_IGNORE && rule->kernel;
-        for (size_t k = 0; is_idle && k < report->trace_count; k++)
-            is_idle = !wt_rule_has_launches(rule, report->traces[k].trace);
-        if (is_idle) return rule;
-    }
-    return NULL;
-}
-
-static int judge(const wt_report_options *options, const wt_report *report)
-{
-    size_t found = report->counts[WT_ERROR];
-    if (options->fail_on == WT_FAIL_ON_WARNING) found += report->counts[WT_WARNING];
-    if (found && options->fail_on != WT_FAIL_ON_NEVER) return WT_EXIT_FINDINGS;
-    if (report->checked_launches == 0 && !options->allow_empty) {
-        wt_complain("no kernel was recorded, so nothing was checked; --allow-empty accepts that");
-        return WT_EXIT_TROUBLE;
-    }
-    if (!report->complete && !found) {
-        wt_complain("the recording is incomplete, so finding no error proves nothing");
-        return WT_EXIT_TROUBLE;
-    }
-    const wt_rule *idle = options->allow_empty ? NULL : idle_rule(options->rules, report);
-    if (idle) {
-        wt_complain("%s:%u: no kernel matches `%s`, so rule `%s` checked nothing; --allow-empty accepts that",
-                    options->rules_path, idle->line, idle->kernel, idle->name);
-        return WT_EXIT_TROUBLE;
-    }
-    return report->failed ? WT_EXIT_PROGRAM_FAILED : WT_EXIT_OK;
+    bool has_failures = wt_report_failures(report) > 0;
+    if (has_failures && report->policy.fail_on != WT_FAIL_ON_NEVER) return WT_EXIT_FINDINGS;
+    if (report->problems[WT_PROBLEM_RECORDING]) return WT_EXIT_TROUBLE; /* which the recorder has said */
+    for (wt_problem problem = 0; problem < WT_PROBLEM_PROGRAM; problem++)
+        if (report->problems[problem] && !(problem == WT_PROBLEM_INCOMPLETE && has_failures))
+            return wt_complain("%s", report->problems[problem]);
+    return report->problems[WT_PROBLEM_PROGRAM] ? WT_EXIT_PROGRAM_FAILED : WT_EXIT_OK;
 }
 
 int wt_report_traces(const wt_report_options *options, const char *const *paths, size_t path_count)
 {
     wt_error error;
+    if (!wt_report_preflight(options, &error)) return wt_complain_of(&error);
     wt_report report = {0};
+    wt_report_style style = {.all = options->verbose,
+                             .checks = options->checks,
+                             .rules = options->rules_path,
+                             .source_root = options->source_root};
     wt_analyzed *traces = calloc(path_count + 1, sizeof *traces);
-    bool ok = (traces || wt_fail_memory(&error)) && wt_report_preflight(options, &error) &&
-              open_traces(options, paths, traces, path_count, &error) &&
+    bool ok = (traces || wt_fail_memory(&error)) && open_traces(options, paths, traces, path_count, &error) &&
               analyze_traces(options, traces, path_count, &error) &&
-              (wt_report_build(&report, traces, path_count, &options->selection) || wt_fail_memory(&error)) &&
-              write_report(options, &report, &error);
-    if (!ok) wt_complain_of(&error);
-    int verdict = ok ? judge(options, &report) : WT_EXIT_TROUBLE;
+              build_report(options, traces, path_count, &report, &error);
+    if (!ok) {
+        wt_complain_of(&error);
+        wt_outputs_write_trouble(&options->outputs, error.message);
+    }
+    int verdict =
+        ok && wt_outputs_write(&options->outputs, &report, style) ? exit_status(&report) : WT_EXIT_TROUBLE;
     wt_report_free(&report);
     for (size_t i = 0; traces && i < path_count; i++) {
         wt_findings_free(&traces[i].findings);
@@ -256,7 +218,8 @@ const wt_command wt_report_command = {
         "Exit status: 0 clean, 1 findings, 2 nothing or not all could be checked, 3 no findings but the\n"
         "program failed.\n",
     .examples = "  warptrace report\n"
-                "  warptrace report rank*.wtrace --format json --output findings.json\n"
+                "  warptrace report rank*.wtrace --junit gpu.xml --sarif gpu.sarif --html gpu.html\n"
+                "  warptrace report --json known.json; warptrace report --baseline known.json\n"
                 "  warptrace report --kernel 'softmax*' --rules kernels.rules\n",
     .run = run,
 };

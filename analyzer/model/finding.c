@@ -104,6 +104,7 @@ void wt_findings_free(wt_findings *findings)
         free(findings->not_checked.items[i]);
     free((void *)findings->list.items);
     free((void *)findings->not_checked.items);
+    free(findings->ignored.items);
     wt_map_free(&findings->index);
     *findings = (wt_findings){0};
 }

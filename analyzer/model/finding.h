@@ -116,10 +116,16 @@ typedef struct wt_finding {
     bool out_of_memory;
 } wt_finding;
 
+/* The findings that an `ignore` took out, and those from which it took some threads. */
+typedef struct {
+    uint64_t whole, in_part;
+} wt_ignored;
+
 /* Starts zeroed. */
 typedef struct {
     WT_ARRAY(wt_finding *) list;  /* once ranked, by id: causes first, then what is folded under them */
     WT_ARRAY(char *) not_checked; /* sentences without a full stop */
+    WT_ARRAY(wt_ignored) ignored; /* by rule of the rules file */
     wt_map index;
     bool out_of_memory;
 } wt_findings;

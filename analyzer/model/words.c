@@ -35,7 +35,7 @@ wt_label wt_threads_do(const wt_launch *launch, uint64_t count, const char *verb
                      wt_thousands(launch->thread_count).text, verb, suffix);
 }
 
-static wt_label index_label(const uint32_t shape[3], uint64_t linear)
+wt_label wt_index_label(const uint32_t shape[3], uint64_t linear)
 {
     uint32_t at[3];
     wt_coordinates(shape, linear, at);
@@ -46,8 +46,8 @@ static wt_label index_label(const uint32_t shape[3], uint64_t linear)
 
 wt_label wt_thread_label(const wt_launch *launch, wt_thread thread)
 {
-    return wt_phrase("block %s, thread %s", index_label(launch->grid, thread.block).text,
-                     index_label(launch->block, thread.thread).text);
+    return wt_phrase("block %s, thread %s", wt_index_label(launch->grid, thread.block).text,
+                     wt_index_label(launch->block, thread.thread).text);
 }
 
 wt_label wt_pointer_label(const wt_launch *launch, uint32_t pointer_offset)

@@ -13,6 +13,8 @@ wt_label wt_phrase(const char *format, ...) __attribute__((format(printf, 1, 2))
 wt_label wt_counted(uint64_t number, const char *noun);
 /* "192 of 40,192 threads write", "1 of 64 threads writes", "all 64 threads write" */
 wt_label wt_threads_do(const wt_launch *launch, uint64_t count, const char *verb);
+/* "156" or "(0,24)": a linear index, by a launch's `grid` or `block` */
+wt_label wt_index_label(const uint32_t shape[3], uint64_t linear);
 /* "block 156, thread 64", or "block (0,24), thread (0,7)" where the launch has more dimensions */
 wt_label wt_thread_label(const wt_launch *launch, wt_thread thread);
 /* "arg0", or "arg1.u64[2]" inside a struct, for the pointer at that offset among the argument bytes */

@@ -46,11 +46,9 @@ void wt_print_place(wt_printer *self, const wt_place *place)
     wt_end_line(self);
 }
 
-void wt_print_threads_row(wt_printer *self, const wt_launch *launch, const wt_threads *threads,
-                          const wt_finding_explanation *why)
+void wt_print_threads(wt_printer *self, const wt_launch *launch, const wt_threads *threads,
+                      const wt_finding_explanation *why)
 {
-    if (threads->count == 0) return;
-    wt_start_row(self, "threads");
     if (why->predicate && wt_threads_count(threads) == launch->thread_count) {
         wt_say(self, NULL, "all of them; ");
     } else if (why->predicate) {
@@ -64,7 +62,30 @@ void wt_print_threads_row(wt_printer *self, const wt_launch *launch, const wt_th
     }
     wt_say(self, NULL, "%s%s", wt_threads_count(threads) > 1 ? "first: " : "",
            wt_thread_label(launch, wt_threads_first(threads)).text);
+}
+
+void wt_print_threads_row(wt_printer *self, const wt_launch *launch, const wt_threads *threads,
+                          const wt_finding_explanation *why)
+{
+    if (threads->count == 0) return;
+    wt_start_row(self, "threads");
+    wt_print_threads(self, launch, threads, why);
     wt_end_line(self);
+}
+
+bool wt_draft_begin(wt_draft *draft)
+{
+    *draft = (wt_draft){0};
+    draft->printer.out = open_memstream(&draft->text, &draft->size_bytes);
+    return draft->printer.out;
+}
+
+char *wt_draft_end(wt_draft *draft)
+{
+    bool failed = draft->printer.failed || ferror(draft->printer.out);
+    if (fclose(draft->printer.out) == 0 && !failed) return draft->text;
+    free(draft->text);
+    return NULL;
 }
 
 wt_label wt_shape_label(const uint32_t shape[3])

@@ -25,9 +25,23 @@ void wt_end_line(wt_printer *self);
 void wt_start_row(wt_printer *self, const char *label);
 /* Ends a line with the place's label, text and instruction, as far as they are known. */
 void wt_print_place(wt_printer *self, const wt_place *place);
-/* A row with what the sealed threads have in common, and the first of them; nothing if there are none. */
+/* What the sealed threads have in common, and the first of them. There must be one. */
+void wt_print_threads(wt_printer *self, const wt_launch *launch, const wt_threads *threads,
+                      const wt_finding_explanation *why);
+/* The same as a row; nothing if there are none. */
 void wt_print_threads_row(wt_printer *self, const wt_launch *launch, const wt_threads *threads,
                           const wt_finding_explanation *why);
+
+/* A printer into memory, for formats that embed text. It must not move. */
+typedef struct {
+    wt_printer printer;
+    char *text;
+    size_t size_bytes;
+} wt_draft;
+
+/* False, and NULL, if memory ran out. The caller frees the text. */
+bool wt_draft_begin(wt_draft *draft);
+char *wt_draft_end(wt_draft *draft);
 
 /* "256", or "(16,16)" */
 wt_label wt_shape_label(const uint32_t shape[3]);

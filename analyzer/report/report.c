@@ -31,9 +31,26 @@ static bool add_finding(wt_report *report, wt_map *index, const wt_trace *trace,
         entry->trace = trace;
         entry->finding = finding;
     }
-    entry->trace_count++;
     entry->shown |= shown;
+    return wt_array_push(&entry->sightings, (wt_sighting){trace, finding});
+}
+
+static bool add_caveat(wt_report *report, wt_map *index, const wt_trace *trace, const char *text)
+{
+    uint64_t *found = wt_map_insert(index, wt_hash_text(0, text));
+    if (!found || (!*found && !wt_array_push(&report->caveats, (wt_caveat){text, trace, 0}))) return false;
+    if (!*found) *found = report->caveats.count;
+    report->caveats.items[*found - 1].trace_count++;
     return true;
+}
+
+static int compare_ranks(const void *left, const void *right, void *traces)
+{
+    size_t a = *(const size_t *)left, b = *(const size_t *)right;
+    const wt_process *one = &((const wt_analyzed *)traces)[a].trace->contents->process;
+    const wt_process *other = &((const wt_analyzed *)traces)[b].trace->contents->process;
+    if (one->has_rank != other->has_rank) return one->has_rank ? -1 : 1;
+    return one->has_rank && one->rank != other->rank ? WT_COMPARE(one->rank, other->rank) : WT_COMPARE(a, b);
 }
 
 /* Each trace's order is kept, and its first finding comes before another's second. */
@@ -66,25 +83,40 @@ static void number_entries(wt_report *report, wt_map *index)
 bool wt_report_build(wt_report *report, const wt_analyzed *traces, size_t trace_count,
                      const wt_selection *selection)
 {
-    *report = (wt_report){traces, trace_count, .complete = true};
-    wt_map index = {0}; /* fingerprint -> the entry's index + 1 */
+    *report = (wt_report){traces, trace_count, .complete = true, .policy.kinds = WT_ALL_KINDS};
+    if (selection) report->selection = *selection;
+    size_t *order = calloc(trace_count + 1, sizeof *order);
+    if (!order) return false;
+    for (size_t i = 0; i < trace_count; i++)
+        order[i] = i;
+    qsort_r(order, trace_count, sizeof *order, compare_ranks, (void *)traces);
+    wt_map index = {0}, caveats = {0}; /* fingerprint or text -> its index + 1 */
     bool ok = true;
     for (size_t i = 0; ok && i < trace_count; i++) {
-        const wt_trace *trace = traces[i].trace;
+        const wt_trace *trace = traces[order[i]].trace;
+        const wt_findings *findings = &traces[order[i]].findings;
         sum_up_trace(report, trace, selection);
-        for (size_t k = 0; ok && k < traces[i].findings.list.count; k++) {
-            const wt_finding *finding = traces[i].findings.list.items[k];
-            ok = add_finding(report, &index, trace, finding,
-                             wt_finding_is_selected(finding, trace, selection));
-        }
+        for (size_t k = 0; ok && k < findings->list.count; k++)
+            ok = add_finding(report, &index, trace, findings->list.items[k],
+                             wt_finding_is_selected(findings->list.items[k], trace, selection));
+        for (size_t k = 0; ok && k < findings->not_checked.count; k++)
+            ok = add_caveat(report, &caveats, trace, findings->not_checked.items[k]);
     }
     if (ok && report->entries.count > 0) number_entries(report, &index);
     wt_map_free(&index);
+    wt_map_free(&caveats);
+    free(order);
     return ok;
 }
 
 void wt_report_free(wt_report *report)
 {
+    for (size_t i = 0; i < report->entries.count; i++)
+        free(report->entries.items[i].sightings.items);
+    for (size_t i = 0; i < WT_PROBLEM_COUNT; i++)
+        free(report->problems[i]);
     free(report->entries.items);
+    free(report->caveats.items);
+    free(report->absences.items);
     *report = (wt_report){0};
 }

@@ -83,30 +83,36 @@ static bool ignore_finding(ignorer *g, bool *is_gone, wt_error *error)
 }
 
 typedef struct {
-    uint64_t launch, threads;
+    uint64_t launch, threads; /* of the first occurrence */
+    uint64_t total;           /* launches and threads of all */
 } extent;
 
-static extent first_extent(const wt_finding *finding)
+static extent extent_of(const wt_finding *finding)
 {
-    if (finding->occurrences.count == 0) return (extent){0, 0};
-    return (extent){finding->occurrences.items[0].launch,
-                    wt_threads_count(&finding->occurrences.items[0].threads)};
+    extent result = {.total = finding->occurrences.count};
+    for (size_t i = finding->occurrences.count; i-- > 0;) {
+        result.launch = finding->occurrences.items[i].launch;
+        result.threads = wt_threads_count(&finding->occurrences.items[i].threads);
+        result.total += result.threads;
+    }
+    return result;
 }
 
 static bool apply(const wt_rules *rules, const wt_rule *rule, const wt_search *search, wt_findings *findings,
                   wt_error *error)
 {
-    uint64_t removed = 0;
+    wt_ignored *ignored = &findings->ignored.items[rule - rules->list.items];
     for (size_t i = findings->list.count; i-- > 0;) {
         ignorer g = {search, findings->list.items[i]};
         if (!(rule->kinds & WT_KIND_BIT(g.finding->kind))) continue;
-        extent before = first_extent(g.finding);
+        extent before = extent_of(g.finding);
         bool is_gone;
         if (!ignore_finding(&g, &is_gone, error)) return false;
-        extent after = first_extent(g.finding);
+        extent after = extent_of(g.finding);
+        ignored->whole += is_gone;
+        ignored->in_part += !is_gone && after.total != before.total;
         if (is_gone) {
             wt_findings_remove(findings, g.finding);
-            removed++;
         } else if (before.launch != after.launch || before.threads != after.threads) {
             wt_finding_detail(g.finding, "ignored",
                               "the figures above are from before %s, which leaves %s in launch %s",
@@ -114,9 +120,6 @@ static bool apply(const wt_rules *rules, const wt_rule *rule, const wt_search *s
                               wt_thousands(after.launch).text);
         }
     }
-    if (removed)
-        wt_findings_not_checked(findings, "rule `ignore %s` (%s) hides %s", rule->name,
-                                wt_rule_label(rules, rule).text, wt_counted(removed, "finding").text);
     return true;
 }
 
@@ -125,6 +128,7 @@ bool wt_rules_ignore(const wt_rules *rules, const wt_trace *trace, unsigned work
 {
     for (size_t i = 0; i < rules->list.count; i++) {
         const wt_rule *rule = &rules->list.items[i];
+        if (!wt_array_push(&findings->ignored, (wt_ignored){0})) return wt_fail_memory(error);
         if (rule->verb != WT_RULE_IGNORE) continue;
         wt_search search = wt_rule_search(rule, trace, workers);
         bool has_launches;

@@ -40,7 +40,7 @@ bool wt_rule_has_launches(const wt_rule *rule, const wt_trace *trace);
 /* Adds a finding for each place at which a never or an always is broken. */
 bool wt_rules_check(const wt_rules *rules, const wt_trace *trace, unsigned workers, wt_findings *findings,
                     wt_error *error);
-/* Takes out the threads that an ignore names, and the findings that have none left. */
+/* Takes out the threads that an ignore names, and the findings that have none left, and counts them. */
 bool wt_rules_ignore(const wt_rules *rules, const wt_trace *trace, unsigned workers, wt_findings *findings,
                      wt_error *error);
 

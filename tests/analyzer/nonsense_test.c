@@ -96,8 +96,11 @@ static void assert_reportable(const wt_analyzed *analyzed)
     FILE *out = open_memstream(&text, &size);
     wt_report report;
     assert_true(wt_report_build(&report, analyzed, 1, NULL));
-    assert_true(wt_report_write_text(&report, &(wt_text_style){.all = true}, out));
-    assert_true(wt_report_write_json(&report, out));
+    assert_true(wt_report_judge(&report, &(wt_policy){0}));
+    wt_report_writer *const writers[] = {wt_report_write_text, wt_report_write_json, wt_report_write_junit,
+                                         wt_report_write_sarif, wt_report_write_html};
+    for (size_t i = 0; i < WT_COUNT(writers); i++)
+        assert_true(writers[i](&report, &(wt_report_style){.all = true}, out));
     fclose(out);
     free(text);
     wt_report_free(&report);
