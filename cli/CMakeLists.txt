@@ -7,6 +7,7 @@ add_executable(warptrace
     doctor.c
     dump.c
     explain.c
+    filter.c
     history.c
     info.c
     main.c

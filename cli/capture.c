@@ -79,16 +79,21 @@ void wt_capture_option(wt_capture *capture, int option)
             wt_refuse_option(&(wt_error){"the size must be from 4K to 4G"});
         break;
     default:
+        wt_filter_option(&capture->filter, option);
         break;
     }
 }
 
 wt_capture wt_read_capture(int argc, char **argv)
 {
-    static const struct option options[] = {WT_CAPTURE_OPTIONS, {0}};
+    static const struct option options[] = {WT_CAPTURE_OPTIONS, WT_NARROWING_OPTIONS, {0}};
+    wt_selection selection = {0};
     wt_capture capture = wt_default_capture();
-    for (int option; (option = wt_next_option(argc, argv, WT_CAPTURE_LETTERS, options)) != -1;)
+    for (int option; (option = wt_next_option(argc, argv, WT_CAPTURE_LETTERS, options)) != -1;) {
         wt_capture_option(&capture, option);
+        wt_narrowing_option(&selection, option);
+    }
+    wt_filter_select(&capture.filter, &selection);
     return capture;
 }
 
@@ -159,8 +164,11 @@ void wt_complain_of_recording(const wt_recording *recording)
 void wt_announce_recording(const wt_recording *recording)
 {
     char *path = recording->path && !recording->has_failed ? wt_shell_quote(recording->path) : NULL;
+    char some[64] = "";
+    if (recording->left_out)
+        snprintf(some, sizeof some, "%s of ", wt_thousands(recording->launches - recording->left_out).text);
     if (path)
-        fprintf(stderr, "warptrace: recorded %s launch%s; next: warptrace %s %s\n",
+        fprintf(stderr, "warptrace: recorded %s%s launch%s; next: warptrace %s %s\n", some,
                 wt_thousands(recording->launches).text, recording->launches == 1 ? "" : "es",
                 recording->engine == WT_ENGINE_TIMELINE ? "info" : "report", path);
     free(path);

@@ -2,7 +2,7 @@
 #ifndef WT_CLI_CAPTURE_H
 #define WT_CLI_CAPTURE_H
 
-#include "cli/options.h"
+#include "cli/filter.h"
 #include "collector/supervisor.h"
 
 enum {
@@ -18,6 +18,7 @@ enum {
 /* clang-format off */
 #define WT_CAPTURE_OPTIONS                                               \
     {"engine", required_argument, NULL, WT_CAPTURE_ENGINE},              \
+    WT_FILTER_OPTIONS,                                                   \
     {"no-sources", no_argument, NULL, WT_CAPTURE_NO_SOURCES},            \
     {"values", required_argument, NULL, WT_CAPTURE_VALUES},              \
     {"hang-timeout", required_argument, NULL, WT_CAPTURE_HANG_TIMEOUT},  \
@@ -29,6 +30,7 @@ enum {
     "  --values suspect|all|none\n"                                                                 \
     "                       which values of loads and stores to keep (default: suspect, those\n"    \
     "                       that may be NaN or infinite)\n"                                         \
+    WT_FILTER_HELP                                                                                  \
     "  --no-sources         leave the text of source files out of the trace\n"                      \
     "  --hang-timeout SECONDS  end the program once its kernels have only polled for so long;\n"    \
     "                       0 is never (default: 60 for check, 0 for record)\n"                     \
@@ -44,7 +46,7 @@ wt_capture wt_default_capture(void);
 void wt_capture_option(wt_capture *capture, int option);
 /* Once all options are read: false, with a complaint, if one makes no sense with the engine. */
 bool wt_check_engine(const wt_capture *capture);
-/* Reads a command line that has no other options. */
+/* Reads a command line that has no other options but those of narrowing.h. */
 wt_capture wt_read_capture(int argc, char **argv);
 
 /* Runs the program that the operands name, and says on stderr what went wrong with its recording. Returns

@@ -40,6 +40,7 @@ static int run_check(int argc, char **argv)
     if (!wt_report_preflight(&report, &error)) return wt_complain_of(&error);
     wt_values_mode needed = wt_report_values_needed(&report);
     if (needed == WT_VALUES_ALL || capture.values == WT_VALUES_NONE) capture.values = needed;
+    wt_filter_select(&capture.filter, &report.selection);
 
     wt_outcome outcome = {0};
     bool has_run = wt_record_program(&capture, argc, argv, &outcome);

@@ -62,6 +62,7 @@ static int collect(words *arguments)
     if (run && strtoull(run, NULL, 10)) capture.run_id = strtoull(run, NULL, 10);
     if (!detach()) return wt_complain("not recording: cannot start a process");
 
+    wt_filter_accept_toggles(&capture.filter);
     wt_recording recording = {0};
     wt_run_session(WT_COLLECTOR_FD, &capture, NULL, NULL, &recording);
     wt_complain_of_recording(&recording);
@@ -93,6 +94,6 @@ const wt_command wt_collect_command = {
     .usage = "",
     .help = "Records a process that was started with LD_PRELOAD=lib/warptrace/" WT_PRELOAD_LIBRARY ".\n"
             "The library runs this itself. It takes these options from " WT_OPTIONS_VARIABLE
-            ":\n" WT_CAPTURE_HELP,
+            ":\n" WT_CAPTURE_HELP WT_NARROWING_HELP,
     .run = run_collect,
 };

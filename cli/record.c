@@ -34,7 +34,7 @@ const wt_command wt_record_command = {
         "Runs the program, which needs no rebuilding, and records what its kernels do. Child processes are\n"
         "followed: the first to use CUDA writes TRACE, and each later one has its id put in the name.\n"
         "Exits as the program did; or with 2 if it could not be run, or succeeded while recording failed.\n\n"
-        "Options:\n" WT_CAPTURE_HELP,
+        "Options:\n" WT_CAPTURE_HELP WT_NARROWING_HELP,
     .examples = "  warptrace record -- ./program input.dat\n"
                 "  warptrace record -o good.wtrace --values all -- ./program\n"
                 "  warptrace record --no-sources -- python3 train.py\n",

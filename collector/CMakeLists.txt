@@ -10,6 +10,7 @@ add_library(wt_collector STATIC
     drain/gather.c
     drain/record.c
     drain/worker.c
+    filter.c
     modules.c
     output.c
     paths.c

@@ -2,9 +2,11 @@
 #ifndef WT_COLLECTOR_CAPTURE_H
 #define WT_COLLECTOR_CAPTURE_H
 
+#include <stdatomic.h>
 #include <stdint.h>
 
 #include "base/error.h"
+#include "collector/filter.h"
 #include "format/kinds.h"
 #include "format/symbols.h"
 
@@ -12,6 +14,7 @@ typedef struct {
     const char *output; /* a pattern; see output.h */
     wt_engine engine;
     const char *needs_warp_engine; /* why, if an option was given that does; else NULL */
+    wt_filter filter;
     wt_values_mode values;
     uint64_t channel_bytes;
     uint64_t hang_timeout_ns; /* 0: none */
@@ -23,11 +26,12 @@ typedef struct {
 
 /* Of one process that attached. The owner ends it with wt_output_release. */
 typedef struct {
-    char *path;  /* its trace; NULL if it never made a CUDA context */
-    int lock_fd; /* if not 0, keeps other runs from replacing the trace */
+    char *path;                  /* its trace; NULL if it never made a CUDA context */
+    int lock_fd;                 /* if not 0, keeps other runs from replacing the trace */
+    uint64_t launches, left_out; /* all, and those that ran unrecorded */
+    atomic_bool has_enough;      /* once any thread sets this, further launches run unpatched */
+    bool was_hung;               /* and ended for it */
     wt_engine engine;
-    uint64_t launches;
-    bool was_hung; /* and ended for it */
     bool has_failed;
     wt_error error;
 } wt_recording;

@@ -98,6 +98,16 @@ typedef struct {
     /* The rings follow. */
 } wt_channel;
 
+/* Numbers from `first` and below `end`; all of them if `end` is 0. */
+typedef struct {
+    uint64_t first, end;
+} wt_interval;
+
+WT_EITHER_SIDE int wt_interval_has(wt_interval interval, uint64_t number)
+{
+    return !interval.end || (number >= interval.first && number < interval.end);
+}
+
 /* Both are powers of two. */
 typedef struct {
     uint32_t ring_count, ring_words;

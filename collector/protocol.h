@@ -32,11 +32,13 @@ enum {
     WT_COLLECTOR_FD = 3, /* where a collector started by the injector finds its socket */
     WT_MAX_MESSAGE_BYTES = 1 << 30,
     WT_MAX_STACK_FRAMES = 128,
+    WT_MAX_GLOB_BYTES = 4096,
 };
 
 typedef enum {
-    WT_MESSAGE_HELLO = 1, /* wt_hello; the one answer is wt_settings, with a wt_pulse's descriptor */
+    WT_MESSAGE_HELLO = 1, /* wt_hello; the answer is wt_settings, with a wt_pulse's descriptor */
     WT_MESSAGE_ALIVE,     /* the driver has called the injector back */
+    WT_MESSAGE_KERNEL,    /* data: a kernel's symbol; the answer is a bool: whether it is wanted */
     WT_MESSAGE_REFUSED,   /* data: why nothing can be recorded, as a sentence */
     WT_MESSAGE_HOST,      /* wt_host_event, timed by wt_now_ns; data: the event's */
     WT_MESSAGE_LAUNCH,    /* wt_launch_message; data: the arguments */
@@ -62,6 +64,13 @@ typedef struct {
 } wt_hello;
 
 typedef struct {
+    wt_interval launches, blocks;
+    uint64_t asks_of_kernels, has_range;
+    char range[WT_MAX_GLOB_BYTES];
+} wt_filter_settings;
+
+typedef struct {
+    wt_filter_settings filter;
     uint64_t values; /* wt_values_mode */
     wt_channel_shape shape;
     uint64_t engine; /* wt_engine */

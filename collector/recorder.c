@@ -109,6 +109,8 @@ static bool take_launch(wt_recorder *recorder, wt_message *message, wt_error *er
     launch->event.launch.function = kernel.id;
     if (!write_event(recorder, &launch->event, message, error)) return false;
     wt_drain *drain = (wt_drain *)wt_map_get(&recorder->drains, launch->event.context);
+    recorder->recording->left_out += !launch->key;
+    if (drain && !launch->key && launch->event.replay) wt_drain_allow_strays(drain);
     return !launch->key || !drain || wt_drain_expect(drain, launch, &kernel, error);
 }
 

@@ -71,12 +71,19 @@ static bool greet(session *with, const wt_hello *hello, wt_error *error)
 {
     if (hello->version != WT_PROTOCOL_VERSION)
         return wt_fail(error, "the program loaded the library of another version of warptrace");
-    wt_settings settings = {.values = with->capture->values,
+    wt_settings settings = {.filter = wt_filter_describe(&with->capture->filter),
+                            .values = with->capture->values,
                             .shape = wt_channel_shape_for(with->capture->channel_bytes),
                             .engine = with->capture->engine};
     with->was_greeted =
         wt_socket_send(with->fd, &(struct iovec){&settings, sizeof settings}, 1, with->pulse_fd);
     return true;
+}
+
+static void answer(const session *to, const char *symbol)
+{
+    bool is_wanted = wt_filter_wants_kernel(&to->capture->filter, symbol);
+    wt_socket_send(to->fd, &(struct iovec){&is_wanted, sizeof is_wanted}, 1, -1);
 }
 
 static bool handle(session *from, wt_message *message, wt_error *error)
@@ -90,6 +97,9 @@ static bool handle(session *from, wt_message *message, wt_error *error)
     case WT_MESSAGE_MAILBOX:
         if (!from->mailbox) from->mailbox = wt_mailbox_map(message->fd);
         return from->mailbox || wt_fail(error, "cannot share memory with the program");
+    case WT_MESSAGE_KERNEL:
+        answer(from, message->data);
+        return true;
     case WT_MESSAGE_REFUSED:
         return wt_fail(error, "%s", message->data);
     case WT_MESSAGE_GOODBYE:
@@ -124,6 +134,8 @@ static bool listen_until_over(session *to, wt_error *error)
 {
     for (uint64_t tick_ns = wt_now_ns() + TICK_NS; !to->is_over;) {
         uint64_t now_ns = wt_now_ns();
+        bool is_paused = wt_filter_is_paused() || to->recording->has_enough;
+        if (is_paused != to->pulse->is_paused) to->pulse->is_paused = is_paused;
         if (now_ns >= tick_ns) {
             if (to->recorder && !wt_recorder_tick(to->recorder, TICK_NS, error)) return false;
             to->pulse->beats++;

@@ -1,5 +1,5 @@
 # What needs no CUDA. The collector's tests speak through it.
-add_library(wt_link STATIC asserts.c attach.c channel.c elf.c events.c link.c)
+add_library(wt_link STATIC asserts.c attach.c channel.c elf.c events.c filter.c link.c)
 target_sources(wt_link PRIVATE
     frameworks/autograd.c
     frameworks/interpreter.c
@@ -66,7 +66,7 @@ add_custom_command(
     COMMENT "Compiling the device patches"
     COMMAND_EXPAND_LISTS
 )
-set_source_files_properties(warp/modules.c PROPERTIES
+set_source_files_properties(warp/patching.c PROPERTIES
     OBJECT_DEPENDS ${patches} COMPILE_DEFINITIONS WT_PATCHES_FILE="${patches}")
 
 add_library(wt_warp MODULE
@@ -77,6 +77,7 @@ add_library(wt_warp MODULE
     warp/launches.c
     warp/memory.c
     warp/modules.c
+    warp/patching.c
     warp/streams.c
     warp/tensors.c
     warp/transfers.c

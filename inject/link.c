@@ -199,6 +199,22 @@ void wt_link_send(wt_message_type type, const void *fixed, size_t fixed_bytes, c
     send_message(type, fixed, fixed_bytes, data, data_bytes, -1);
 }
 
+bool wt_link_is_paused(void)
+{
+    return pulse && pulse->is_paused;
+}
+
+bool wt_link_ask_of_kernel(const char *symbol)
+{
+    static pthread_mutex_t asking = PTHREAD_MUTEX_INITIALIZER;
+    bool is_wanted = false;
+    pthread_mutex_lock(&asking);
+    wt_link_send(WT_MESSAGE_KERNEL, NULL, 0, symbol, strlen(symbol));
+    if (is_open && !is_sending) wt_socket_receive(socket_fd, &is_wanted, sizeof is_wanted, NULL);
+    pthread_mutex_unlock(&asking);
+    return is_wanted;
+}
+
 void wt_link_send_channel(uint64_t context, int fd)
 {
     send_message(WT_MESSAGE_CHANNEL, &(wt_channel_message){context}, sizeof(wt_channel_message), NULL, 0, fd);

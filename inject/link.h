@@ -17,6 +17,9 @@ bool wt_link_open(const char *command, void (*on_loss)(void));
 bool wt_link_open_mailbox(void);
 bool wt_link_is_open(void);
 const wt_settings *wt_link_settings(void);
+bool wt_link_is_paused(void);
+/* Whether the collector wants this kernel's launches. Waits for the answer. */
+bool wt_link_ask_of_kernel(const char *symbol);
 
 void wt_link_send(wt_message_type type, const void *fixed, size_t fixed_bytes, const void *data,
                   size_t data_bytes);

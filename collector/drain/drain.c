@@ -23,6 +23,7 @@ struct wt_drain {
     unsigned worker_count;
     uint64_t advances, polls; /* at the last watch */
     uint64_t idle_ns, withheld_ns;
+    bool allows_strays;
 };
 
 wt_channel_shape wt_channel_shape_for(uint64_t ring_bytes)
@@ -84,7 +85,9 @@ bool wt_drain_expect(wt_drain *drain, const wt_launch_message *launch, const wt_
     wt_flight flight = {
         .number = event->launch.number,
         .module = launch->module,
-        .blocks = volume(event->launch.grid),
+        .first_block = event->launch.first_block,
+        .blocks = event->launch.end_block ? event->launch.end_block - event->launch.first_block
+                                          : volume(event->launch.grid),
         .key = (uint32_t)launch->key,
         .block_threads = (uint32_t)volume(event->launch.block),
         .has_clusters = volume(event->launch.cluster) > 1,
@@ -93,11 +96,17 @@ bool wt_drain_expect(wt_drain *drain, const wt_launch_message *launch, const wt_
     return wt_flights_add(&drain->crew.flights, &flight, error);
 }
 
+void wt_drain_allow_strays(wt_drain *drain)
+{
+    drain->allows_strays = true;
+}
+
 wt_drain_health wt_drain_watch(wt_drain *drain, uint64_t tick_ns)
 {
     wt_crew *crew = &drain->crew;
     uint64_t advances = crew->advances, polls = crew->polls;
-    bool has_advanced = advances != drain->advances, has_withheld = wt_flights_have_withheld(&crew->flights);
+    bool has_advanced = advances != drain->advances;
+    bool has_withheld = crew->has_withheld_strays || wt_flights_have_withheld(&crew->flights);
     drain->idle_ns = has_advanced ? 0 : drain->idle_ns + tick_ns;
     wt_drain_health health = {.is_lively = has_advanced || has_withheld, .has_polled = polls != drain->polls};
     drain->withheld_ns = has_withheld ? drain->withheld_ns + tick_ns : 0;
@@ -149,6 +158,7 @@ bool wt_drain_close(wt_drain *drain, wt_error *error)
         ok &= wt_worker_join(drain->workers[i], error);
     __atomic_store_n(&crew->flights.channel->abandoned, 1, __ATOMIC_RELEASE);
     ok &= wt_flights_close(&crew->flights, ok ? error : NULL);
+    if (drain->allows_strays) crew->strays = 0;
     ok = ok && write_losses(crew, error);
     munmap(crew->flights.channel, wt_channel_bytes(crew->shape));
     free(drain);

@@ -26,6 +26,10 @@ wt_drain *wt_drain_open(const wt_drain_setup *setup, uint64_t context, int fd, w
 bool wt_drain_expect(wt_drain *drain, const wt_launch_message *launch, const wt_placed_function *kernel,
                      wt_error *error);
 
+/* From now on, records of no expected launch are no loss. The kernels of a graph's replay share their
+ * patches' data, so one that a filter leaves out makes records if its module is patched for another. */
+void wt_drain_allow_strays(wt_drain *drain);
+
 typedef struct {
     bool has_failed; /* closing says why */
     /* Since the last watch: whether warps got on or a withheld fault will end their wait, and whether any

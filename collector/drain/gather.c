@@ -220,7 +220,7 @@ static bool is_possible(const wt_flight *flight, const wt_record *record)
 {
     const wt_event *event = &record->event;
     const wt_site *site = &record->site;
-    return event->mask && record->block < flight->blocks &&
+    return event->mask && record->block - flight->first_block < flight->blocks &&
            (event->warp + 1U) * WT_WARP_LANES - (unsigned)__builtin_clz(event->mask) <=
                flight->block_threads &&
            site->kind < WT_KIND_COUNT && site->space < WT_SPACE_COUNT && event->row_shift <= WT_SINGLE_ROW &&

@@ -9,7 +9,8 @@
 
 /* A launch whose records may still come. */
 typedef struct {
-    uint64_t number, module, blocks;
+    uint64_t number, module;
+    uint64_t first_block, blocks; /* that are recorded */
     uint32_t key, block_threads;
     bool has_clusters;
     wt_placed_function kernel;

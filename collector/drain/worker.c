@@ -83,8 +83,10 @@ static bool take(wt_worker *worker, wt_record *record)
     bool is_coming = false;
     held_launch *launch = find_launch(worker, record->launch_key, &is_coming);
     if (!launch) {
-        if (!is_coming) worker->crew->strays++;
-        return !is_coming;
+        if (is_coming) return false;
+        worker->crew->strays++;
+        if (record->site.flags & WT_WITHHELD) worker->crew->has_withheld_strays = true;
+        return true;
     }
     uint64_t time_ns = record->event.time_ns = unwrap(worker, record->stamp);
     launch->span.first_ns = WT_MIN(launch->span.first_ns, time_ns);

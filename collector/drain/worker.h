@@ -11,7 +11,7 @@ typedef struct {
     wt_channel_shape shape;
     wt_modules *modules;
     wt_system_memory *system_memory;
-    atomic_bool is_stopping;
+    atomic_bool is_stopping, has_withheld_strays;
     atomic_uint_fast64_t clock_offset; /* the GPU's clock less the host's, in stamps; 0 before any record */
     /* Counts of records: that show progress, that only poll, that belong to no launch, that make no sense. */
     atomic_uint_fast64_t advances, polls, strays, nonsense;

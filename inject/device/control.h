@@ -9,6 +9,8 @@
 /* After the patch of a generic access the API may call that of another space too, with what the first left in
  * the registers: its result, 0, as the low half of the userdata. This bit tells a true call. */
 enum { WT_USERDATA_MARK = 1 };
+/* Only the blocks in the settings are recorded. */
+enum { WT_USERDATA_SOME_BLOCKS = 2, WT_USERDATA_FLAGS = WT_USERDATA_MARK | WT_USERDATA_SOME_BLOCKS };
 
 enum { WT_USERDATA_TAG_SHIFT = 48, WT_LAUNCH_SLOTS = 1 << 16, WT_PAGE_GROUPS = 1 << 14 };
 
@@ -17,6 +19,7 @@ typedef struct {
     wt_channel_shape shape;
     uint32_t values; /* wt_values_mode */
     uint32_t reaches_system_memory;
+    wt_interval blocks;
 } wt_control_settings;
 
 typedef struct {

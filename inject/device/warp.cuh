@@ -48,9 +48,25 @@ struct warp {
     uint32_t key, pc, mask;
 };
 
+WT_INLINE uint64_t linear_block()
+{
+    return blockIdx.x + (uint64_t)gridDim.x * (blockIdx.y + gridDim.y * blockIdx.z);
+}
+
+WT_INLINE wt_control *control_in(const void *userdata)
+{
+    wt_control *control =
+        (wt_control *)wt_low_bits((uint64_t)userdata & ~WT_USERDATA_FLAGS, WT_USERDATA_TAG_SHIFT);
+    __builtin_assume(__isGlobal(control));
+    return control;
+}
+
 WT_INLINE bool is_recorded(const void *userdata)
 {
-    return (uint64_t)userdata & WT_USERDATA_MARK;
+    uint32_t flags = (uint64_t)userdata;
+    return flags & WT_USERDATA_MARK &&
+           (!(flags & WT_USERDATA_SOME_BLOCKS) ||
+            wt_interval_has(control_in(userdata)->settings.blocks, linear_block()));
 }
 
 WT_INLINE warp warp_at(const void *userdata, uint64_t pc)
@@ -58,8 +74,7 @@ WT_INLINE warp warp_at(const void *userdata, uint64_t pc)
     uint64_t grid_id;
     asm("mov.u64 %0, %%gridid;" : "=l"(grid_id));
     warp lanes;
-    lanes.control = (wt_control *)wt_low_bits((uint64_t)userdata - WT_USERDATA_MARK, WT_USERDATA_TAG_SHIFT);
-    __builtin_assume(__isGlobal(lanes.control));
+    lanes.control = control_in(userdata);
     lanes.key = wt_launch_key((uint64_t)userdata >> WT_USERDATA_TAG_SHIFT, grid_id);
     lanes.pc = pc >> WT_PC_SHIFT;
     /* Lanes that came from different instructions can meet inside a patch. */
@@ -83,19 +98,17 @@ WT_INLINE bool leads(const warp &lanes)
     return read_laneid() == leader(lanes);
 }
 
-WT_INLINE uint64_t linear_block()
-{
-    return blockIdx.x + (uint64_t)gridDim.x * (blockIdx.y + gridDim.y * blockIdx.z);
-}
-
 WT_INLINE uint32_t warp_in_block()
 {
     return (threadIdx.x + blockDim.x * (threadIdx.y + blockDim.y * threadIdx.z)) / WT_WARP_LANES;
 }
 
-WT_INLINE uint64_t launch_threads()
+WT_INLINE uint64_t recorded_threads(const wt_control *control)
 {
-    return (uint64_t)gridDim.x * gridDim.y * gridDim.z * (blockDim.x * blockDim.y * blockDim.z);
+    wt_interval wanted = control->settings.blocks;
+    uint64_t blocks = (uint64_t)gridDim.x * gridDim.y * gridDim.z;
+    if (wanted.end) blocks = min(blocks, wanted.end) - wanted.first;
+    return blocks * (blockDim.x * blockDim.y * blockDim.z);
 }
 
 WT_INLINE uint64_t now_ns()

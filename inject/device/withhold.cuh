@@ -89,7 +89,7 @@ WT_INLINE void finish(const warp &lanes)
     if (!leads(lanes)) return;
     wt_launch_slot *slot = slot_of(lanes);
     uint64_t state = atomicAdd(&slot->state, __popc(lanes.mask)) + __popc(lanes.mask);
-    if (wt_low_bits(state, ENDED_BITS) != launch_threads()) return;
+    if (wt_low_bits(state, ENDED_BITS) != recorded_threads(lanes.control)) return;
     slot->state = 0;
     if (state & HAS_WITHHELD) make_fault(atomicExch(&slot->fault, 0));
 }

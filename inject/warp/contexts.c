@@ -2,9 +2,11 @@
 
 #include <errno.h>
 #include <pthread.h>
+#include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/array.h"
 #include "base/map.h"
 #include "inject/channel.h"
 #include "inject/device/control.h"
@@ -22,6 +24,7 @@ static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static wt_map contexts;   /* CUcontext to context_state */
 static wt_map page_users; /* one table for all contexts, as they share an address space */
 static uint64_t last_id;
+static atomic_uint_fast64_t launch_count;
 
 const char *wt_sanitizer_error(SanitizerResult result)
 {
@@ -101,7 +104,7 @@ static const char *connect_device(CUcontext context, const context_state *state,
     }
     const wt_settings *wanted = wt_link_settings();
     wt_control_settings settings = {(wt_channel *)mapped, wanted->shape, (uint32_t)wanted->values,
-                                    state->reaches_system_memory};
+                                    state->reaches_system_memory, wanted->filter.blocks};
     SanitizerResult placed = place_control(context, stream, &settings, control);
     cuStreamDestroy(stream);
     return placed ? wt_sanitizer_error(placed) : NULL;
@@ -161,27 +164,42 @@ void wt_count_pages(uint64_t address, uint64_t size_bytes, int change)
     pthread_mutex_unlock(&lock);
 }
 
-const void *wt_announce_launch(CUcontext context, wt_launch_message *launch, uint64_t grid_id, uint32_t *tag,
-                               uint64_t stack_bytes)
+uint64_t wt_next_launch_number(void)
 {
-    uintptr_t userdata = 0;
+    return launch_count;
+}
+
+static const void *userdata_for(const wt_control *control, uint32_t tag)
+{
+    uintptr_t flags =
+        WT_USERDATA_MARK | (wt_link_settings()->filter.blocks.end ? WT_USERDATA_SOME_BLOCKS : 0);
+    return (const void *)((uintptr_t)control | flags | (uintptr_t)tag << WT_USERDATA_TAG_SHIFT);
+}
+
+bool wt_announce_launch(wt_announcement *launch)
+{
+    wt_launch_message *message = &launch->message;
     pthread_mutex_lock(&lock);
-    context_state *state = (context_state *)wt_map_get(&contexts, (uintptr_t)context);
-    wt_outlet *outlet = state && state->control ? &state->outlet : NULL;
-    bool is_wanted = outlet && !(launch->event.flags & WT_LAUNCH_UNRECORDED);
-    if (is_wanted && !*tag) *tag = wt_outlet_next_tag(outlet);
-    if (is_wanted && *tag) {
-        launch->key = wt_launch_key(*tag, grid_id);
-        if (stack_bytes > outlet->channel->stack_bytes) outlet->channel->stack_bytes = stack_bytes;
-    } else {
-        launch->event.flags |= WT_LAUNCH_UNRECORDED;
+    if (launch_count != message->event.launch.number) {
+        pthread_mutex_unlock(&lock);
+        return false;
     }
-    if (outlet && *tag)
-        userdata = (uintptr_t)state->control | WT_USERDATA_MARK | (uintptr_t)*tag << WT_USERDATA_TAG_SHIFT;
-    wt_stamp_event(&launch->event);
-    wt_outlet_announce(outlet, launch, launch->event.data, launch->event.data_bytes);
+    context_state *state = (context_state *)wt_map_get(&contexts, (uintptr_t)launch->context);
+    wt_outlet *outlet = state && state->control ? &state->outlet : NULL;
+    bool is_wanted = outlet && !(message->event.flags & WT_LAUNCH_UNRECORDED);
+    if (is_wanted && !launch->tag) launch->tag = wt_outlet_next_tag(outlet);
+    if (is_wanted && launch->tag) {
+        message->key = wt_launch_key(launch->tag, launch->grid_id);
+        outlet->channel->stack_bytes = WT_MAX(outlet->channel->stack_bytes, launch->stack_bytes);
+    } else {
+        message->event.flags |= WT_LAUNCH_UNRECORDED;
+    }
+    if (outlet && launch->tag) launch->userdata = userdata_for(state->control, launch->tag);
+    wt_stamp_event(&message->event);
+    wt_outlet_announce(outlet, message, message->event.data, message->event.data_bytes);
+    launch_count++;
     pthread_mutex_unlock(&lock);
-    return (const void *)userdata;
+    return true;
 }
 
 void wt_abandon_channels(void)

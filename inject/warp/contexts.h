@@ -16,10 +16,17 @@ void wt_prepare_context(CUcontext context);
 /* Whether a kernel may touch this page. Counted: a page stays mapped until each buffer in it has left. */
 void wt_count_pages(uint64_t address, uint64_t size_bytes, int change);
 
-/* Announces a launch, under `tag` if that is not 0, or else under a new one that it leaves there. Returns the
- * patches' userdata, which is NULL if the launch cannot be recorded. */
-const void *wt_announce_launch(CUcontext context, wt_launch_message *launch, uint64_t grid_id, uint32_t *tag,
-                               uint64_t stack_bytes);
+typedef struct {
+    CUcontext context;
+    wt_launch_message message;
+    uint64_t grid_id, stack_bytes;
+    uint32_t tag;         /* if it is 0, a recorded launch gets a new one */
+    const void *userdata; /* for the patches; stays NULL without a tag */
+} wt_announcement;
+
+uint64_t wt_next_launch_number(void);
+/* False, having done nothing, if another thread's launch has taken the number in the message's event. */
+bool wt_announce_launch(wt_announcement *launch);
 
 void wt_abandon_channels(void);
 

@@ -15,6 +15,7 @@
 #include "inject/warp/modules.h"
 
 _Thread_local wt_call wt_current_call;
+_Thread_local bool wt_is_leaving_out;
 
 static _Thread_local bool is_in_callback;
 static _Thread_local unsigned runtime_depth, driver_depth;
@@ -22,7 +23,11 @@ static _Thread_local unsigned runtime_depth, driver_depth;
 wt_host_event wt_call_event(wt_host_kind kind, CUcontext context, Sanitizer_StreamHandle stream)
 {
     wt_call *call = &wt_current_call;
-    if (call->id && !call->stack) call->stack = wt_current_stack();
+    /* A native stack costs more than a launch, and among launches that are left out only these are worth it.
+     */
+    bool is_worth_native = !wt_is_leaving_out || kind == WT_HOST_ALLOCATE || kind == WT_HOST_FREE;
+    if (call->id && !call->stack)
+        call->stack = is_worth_native ? wt_current_stack() : wt_current_python_stack();
     wt_host_event event = {.kind = kind, .stack = call->stack, .replay = call->replay, .node = call->node};
     if (kind == WT_HOST_COPY || kind == WT_HOST_MEMSET || kind == WT_HOST_STREAM_VALUE ||
         kind == WT_HOST_FREE)
@@ -53,6 +58,7 @@ static void on_driver_call(Sanitizer_CallbackId id, const Sanitizer_CallbackData
     }
     wt_end_tensor_call(result);
     wt_end_memory_call();
+    wt_release_patches();
     wt_current_call = (wt_call){0};
 }
 

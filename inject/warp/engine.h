@@ -23,6 +23,8 @@ typedef struct {
 } wt_call;
 
 extern _Thread_local wt_call wt_current_call;
+/* Whether this thread's latest launch was not to be recorded. */
+extern _Thread_local bool wt_is_leaving_out;
 
 /* A function whose name ends in _ptsz or _ptds has the parameters of its twin without. */
 #define WT_DRIVER(function) SANITIZER_CBID_DRIVER_API_##function

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/array.h"
+#include "inject/filter.h"
 #include "inject/frameworks/sub_buffers.h"
 #include "inject/warp/contexts.h"
 #include "inject/warp/modules.h"
@@ -61,20 +62,17 @@ static wt_launch_setup setup_of_current_call(CUfunction function)
     switch (wt_current_call.id) {
     case WT_DRIVER(cuLaunchKernel):
     case WT_DRIVER(cuLaunchKernel_ptsz):
-
         setup.dynamic_shared_bytes = plain->sharedMemBytes;
         wt_copy_arguments(&setup, function, false, plain->kernelParams, plain->extra);
         break;
     case WT_DRIVER(cuLaunchKernelEx):
     case WT_DRIVER(cuLaunchKernelEx_ptsz):
-
         setup.flags = wt_launch_flags(extended->config);
         setup.dynamic_shared_bytes = extended->config->sharedMemBytes;
         wt_copy_arguments(&setup, function, false, extended->kernelParams, extended->extra);
         break;
     case WT_DRIVER(cuLaunchCooperativeKernel):
     case WT_DRIVER(cuLaunchCooperativeKernel_ptsz):
-
         setup.flags = WT_LAUNCH_COOPERATIVE;
         setup.dynamic_shared_bytes = cooperative->sharedMemBytes;
         wt_copy_arguments(&setup, function, false, cooperative->kernelParams, NULL);
@@ -90,14 +88,6 @@ void wt_begin_launch_call(CUcontext context)
     wt_prepare_context(context);
     /* Asked now: from inside a launch on any stream but the legacy one, this call never returns. */
     cuCtxGetLimit(&wt_current_call.stack_limit_bytes, CU_LIMIT_STACK_SIZE);
-}
-
-void wt_on_launch(const Sanitizer_LaunchData *launch)
-{
-    wt_launch_setup setup = setup_of_current_call(launch->function);
-    uint32_t tag = 0;
-    wt_begin_launch(launch, &setup, &tag);
-    free(setup.arguments);
 }
 
 static void set_userdata(const Sanitizer_LaunchData *launch, const void *userdata)
@@ -116,6 +106,31 @@ static void set_shape(uint64_t shape[3], uint32_t x, uint32_t y, uint32_t z)
     shape[2] = z;
 }
 
+static void describe(const Sanitizer_LaunchData *launch, const wt_launch_setup *setup, bool is_wanted,
+                     wt_host_event *event)
+{
+    wt_is_leaving_out = !is_wanted;
+    *event = wt_call_event(WT_HOST_LAUNCH, launch->context, launch->hStream);
+    event->flags = setup->flags | (is_wanted ? 0 : WT_LAUNCH_UNRECORDED);
+    set_shape(event->launch.grid, launch->gridDim_x, launch->gridDim_y, launch->gridDim_z);
+    set_shape(event->launch.block, launch->blockDim_x, launch->blockDim_y, launch->blockDim_z);
+    if (launch->clusterDim_x)
+        set_shape(event->launch.cluster, launch->clusterDim_x, launch->clusterDim_y, launch->clusterDim_z);
+    event->launch.dynamic_shared_bytes = setup->dynamic_shared_bytes;
+    event->data = setup->arguments;
+    event->data_bytes = setup->argument_bytes;
+    if (is_wanted) wt_filter_mark_blocks(event);
+}
+
+/* Patches or unpatches the kernel's module, and says whether the launch can be recorded. */
+static bool prepare(const Sanitizer_LaunchData *launch, const wt_kernel *kernel, uint64_t number)
+{
+    const uint64_t grid[] = {launch->gridDim_x, launch->gridDim_y, launch->gridDim_z};
+    if (kernel->is_wanted && wt_filter_takes_launch(number, grid)) return wt_patch(kernel->code);
+    wt_unpatch(kernel->code);
+    return false;
+}
+
 void wt_begin_launch(const Sanitizer_LaunchData *launch, const wt_launch_setup *setup, uint32_t *tag)
 {
     wt_kernel kernel = wt_find_kernel(launch);
@@ -125,25 +140,33 @@ void wt_begin_launch(const Sanitizer_LaunchData *launch, const wt_launch_setup *
         if (!*tag) set_userdata(launch, NULL);
         return;
     }
-    wt_launch_message message = {.module = kernel.module, .pc = kernel.pc};
-    wt_host_event *event = &message.event;
-    *event = wt_call_event(WT_HOST_LAUNCH, launch->context, launch->hStream);
-    event->flags = setup->flags | (kernel.is_patched ? 0 : WT_LAUNCH_UNRECORDED);
-    set_shape(event->launch.grid, launch->gridDim_x, launch->gridDim_y, launch->gridDim_z);
-    set_shape(event->launch.block, launch->blockDim_x, launch->blockDim_y, launch->blockDim_z);
-    if (launch->clusterDim_x)
-        set_shape(event->launch.cluster, launch->clusterDim_x, launch->clusterDim_y, launch->clusterDim_z);
-    event->launch.dynamic_shared_bytes = setup->dynamic_shared_bytes;
-    event->data = setup->arguments;
-    event->data_bytes = setup->argument_bytes;
-    uint64_t stack_bytes = WT_MAX(kernel.local_bytes, wt_current_call.stack_limit_bytes);
-    bool is_wanted = !(event->flags & WT_LAUNCH_UNRECORDED);
-    wt_sub_buffers_before_launch(is_wanted);
-    set_userdata(launch, wt_announce_launch(launch->context, &message, launch->gridId, tag, stack_bytes));
-    if (is_wanted && !message.key)
+    wt_announcement made = {.context = launch->context,
+                            .message = {.module = kernel.module, .pc = kernel.pc},
+                            .grid_id = launch->gridId,
+                            .stack_bytes = WT_MAX(kernel.local_bytes, wt_current_call.stack_limit_bytes),
+                            .tag = *tag};
+    bool is_wanted;
+    do {
+        uint64_t number = wt_next_launch_number();
+        is_wanted = !(setup->flags & WT_LAUNCH_UNRECORDED) && prepare(launch, &kernel, number);
+        describe(launch, setup, is_wanted, &made.message.event);
+        wt_sub_buffers_before_launch(is_wanted);
+        made.message.event.launch.number = number;
+    } while (!wt_announce_launch(&made));
+    *tag = made.tag;
+    set_userdata(launch, made.userdata);
+    if (is_wanted && !made.message.key)
         wt_send_gap(WT_GAP_LOST,
                     "A launch of %s could not be recorded: its context has no channel with room for it.",
                     launch->functionName);
+}
+
+void wt_on_launch(const Sanitizer_LaunchData *launch)
+{
+    wt_launch_setup setup = setup_of_current_call(launch->function);
+    uint32_t tag = 0;
+    wt_begin_launch(launch, &setup, &tag);
+    free(setup.arguments);
 }
 
 void wt_silence_launch(Sanitizer_CallbackDomain domain, Sanitizer_CallbackId id, const void *data)

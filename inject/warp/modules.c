@@ -7,27 +7,13 @@
 #include "base/array.h"
 #include "base/map.h"
 #include "inject/elf.h"
-#include "inject/warp/contexts.h"
+#include "inject/filter.h"
 #include "inject/warp/memory.h"
 
-/* The patches, for every architecture. */
-__asm__(".pushsection .rodata\n.balign 16\nwt_patches: .incbin \"" WT_PATCHES_FILE "\"\n.popsection");
-extern const char wt_patches[] __attribute__((visibility("hidden")));
-
-static const struct {
-    Sanitizer_InstructionId instruction;
-    const char *function;
-} patches[] = {
-#define WT_PATCH(name) {SANITIZER_INSTRUCTION_##name, "wt_patch_" #name},
-#include "inject/device/patches.def"
-#undef WT_PATCH
-};
-
 typedef struct {
-    CUcontext context;
-    CUmodule handle;
+    wt_patchable code;
     uint64_t id;
-    bool launches_kernels, is_patched;
+    bool launches_kernels;
     WT_ARRAY(uint64_t) variables;
     wt_map kernels; /* CUfunction to wt_kernel */
 } module_state;
@@ -36,47 +22,11 @@ static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static wt_map modules; /* CUmodule to module_state */
 static uint64_t last_id;
 
-static pthread_mutex_t patching = PTHREAD_MUTEX_INITIALIZER;
-static wt_map contexts_with_patches; /* by number */
-
-static SanitizerResult load_patches(CUcontext context)
-{
-    uint64_t id = wt_context_id(context);
-    if (!id || wt_map_get(&contexts_with_patches, id)) return SANITIZER_SUCCESS;
-    SanitizerResult result = sanitizerAddPatches(wt_patches, context);
-    if (!result) wt_map_set(&contexts_with_patches, id, true);
-    return result;
-}
-
-void wt_load_patches(CUcontext context)
-{
-    pthread_mutex_lock(&patching);
-    load_patches(context);
-    pthread_mutex_unlock(&patching);
-}
-
-static bool patch(const module_state *module)
-{
-    pthread_mutex_lock(&patching);
-    SanitizerResult result = load_patches(module->context);
-    for (size_t i = 0; !result && i < WT_COUNT(patches); i++)
-        result = sanitizerPatchInstructions(patches[i].instruction, module->handle, patches[i].function);
-    if (!result) result = sanitizerPatchModule(module->handle);
-    pthread_mutex_unlock(&patching);
-    if (result)
-        wt_send_gap(
-            WT_GAP_LOST,
-            "A module could not be patched (%s), so its kernels were not recorded. `warptrace doctor` "
-            "says whether this GPU and driver are supported.",
-            wt_sanitizer_error(result));
-    return !result;
-}
-
 /* The function's address, or 0. */
 static uint64_t send_place(const module_state *module, const char *name)
 {
     wt_place_message place = {.module = module->id};
-    if (sanitizerGetFunctionPcAndSize(module->handle, name, &place.pc, &place.size_bytes) || !place.pc)
+    if (sanitizerGetFunctionPcAndSize(module->code.handle, name, &place.pc, &place.size_bytes) || !place.pc)
         return 0;
     wt_link_send(WT_MESSAGE_PLACE, &place, sizeof place, name, strlen(name));
     return place.pc;
@@ -93,18 +43,18 @@ static void add_symbol(void *context, wt_symbol_kind kind, const char *name)
     }
     CUdeviceptr address;
     size_t size_bytes;
-    if (cuModuleGetGlobal(&address, &size_bytes, module->handle, name) != CUDA_SUCCESS)
+    if (cuModuleGetGlobal(&address, &size_bytes, module->code.handle, name) != CUDA_SUCCESS)
         wt_send_gap(0, "The driver would not say where the variable %s lies.", name);
     else if (wt_array_push(&module->variables, address))
-        wt_add_variable(module->context, address, size_bytes, name);
+        wt_add_variable(module->code.context, address, size_bytes, name);
 }
 
 void wt_add_module(const Sanitizer_ResourceModuleData *loaded)
 {
     module_state *module = calloc(1, sizeof *module);
     if (!module) return;
-    module->context = loaded->context;
-    module->handle = loaded->module;
+    module->code.context = loaded->context;
+    module->code.handle = loaded->module;
     pthread_mutex_lock(&lock);
     module->id = ++last_id;
     pthread_mutex_unlock(&lock);
@@ -112,10 +62,11 @@ void wt_add_module(const Sanitizer_ResourceModuleData *loaded)
                  loaded->pCubin, loaded->cubinSize);
     wt_visit_cubin_symbols(loaded->pCubin, loaded->cubinSize, add_symbol, module);
     /* The API shows neither the children nor the memory that their arguments are written to. */
+    module->code.cannot_be_patched = module->launches_kernels;
     if (module->launches_kernels)
         wt_send_gap(WT_GAP_LOST, "A module uses dynamic parallelism, so its kernels were not recorded.");
-    else
-        module->is_patched = patch(module);
+    else if (!wt_filter_is_on())
+        wt_patch(&module->code);
     pthread_mutex_lock(&lock);
     if (!wt_map_set(&modules, (uintptr_t)loaded->module, (uintptr_t)module)) wt_link_refuse("out of memory");
     pthread_mutex_unlock(&lock);
@@ -138,12 +89,13 @@ void wt_remove_module(const Sanitizer_ResourceModuleData *unloading)
     free(module);
 }
 
-static wt_kernel describe_kernel(const module_state *module, const Sanitizer_LaunchData *launch)
+static wt_kernel describe_kernel(module_state *module, const Sanitizer_LaunchData *launch)
 {
     int local_bytes = 0;
     cuFuncGetAttribute(&local_bytes, CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES, launch->function);
     uint64_t pc = send_place(module, launch->functionName);
-    return (wt_kernel){pc ? module->id : 0, pc, (uint64_t)local_bytes, module->is_patched};
+    return (wt_kernel){pc ? module->id : 0, pc, (uint64_t)local_bytes, &module->code,
+                       wt_filter_takes_kernel(launch->functionName)};
 }
 
 wt_kernel wt_find_kernel(const Sanitizer_LaunchData *launch)

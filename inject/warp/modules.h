@@ -1,11 +1,8 @@
-/* The program's modules: patches them, and tells the collector where their code and variables lie. */
+/* The program's modules: tells the collector where their code and variables lie. */
 #ifndef WT_INJECT_WARP_MODULES_H
 #define WT_INJECT_WARP_MODULES_H
 
-#include "inject/warp/engine.h"
-
-/* For a new context, before other threads can use it. A failure shows when a module is patched. */
-void wt_load_patches(CUcontext context);
+#include "inject/warp/patching.h"
 
 void wt_add_module(const Sanitizer_ResourceModuleData *loaded);
 void wt_remove_module(const Sanitizer_ResourceModuleData *unloading);
@@ -13,7 +10,8 @@ void wt_remove_module(const Sanitizer_ResourceModuleData *unloading);
 typedef struct {
     uint64_t module, pc; /* the module is 0 if it is unknown */
     uint64_t local_bytes;
-    bool is_patched;
+    wt_patchable *code;
+    bool is_wanted; /* by --kernel */
 } wt_kernel;
 
 /* What is known of a kernel about to be launched; the collector has been told its place. */
