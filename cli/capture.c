@@ -38,6 +38,12 @@ static const char *why_warp_engine(int option)
         return "--hang-timeout: it cannot tell a kernel that polls from one that works";
     case WT_CAPTURE_CHANNEL_SIZE:
         return "--channel-size: it takes no records from the GPU";
+    case WT_NARROW_KERNEL:
+    case WT_NARROW_LAUNCH:
+    case WT_NARROW_RANGE:
+    case WT_FILTER_BLOCK:
+    case WT_FILTER_PAUSED:
+        return "--kernel, --launch, --range, --block or --paused: it times every launch, and readers narrow";
     default:
         return NULL;
     }

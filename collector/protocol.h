@@ -49,6 +49,7 @@ typedef enum {
     WT_MESSAGE_CHANNEL,   /* wt_channel_message, with the channel's file descriptor */
     WT_MESSAGE_GOODBYE,   /* wt_goodbye; the collector closes the socket once the trace is written */
     WT_MESSAGE_MAILBOX,   /* with a mailbox's file descriptor: all later messages go through that */
+    WT_MESSAGE_ON_SOCKET, /* in the mailbox: the next message comes through the socket */
     WT_MESSAGE_WORK,      /* wt_work_message; data: a launch's symbol */
     WT_MESSAGE_CANCEL,    /* wt_cancel_message */
     WT_MESSAGE_TIMING,    /* wt_timing_message; data: a launch's symbol */

@@ -17,7 +17,7 @@ enum { MAILBOX_INTERVAL_MS = 5 };
 
 typedef struct {
     int fd;
-    wt_mailbox *mailbox; /* once there is one, the socket tells only of the process's end */
+    wt_mailbox *mailbox; /* once there is one, it says when to read the socket */
     pid_t pid;
     const wt_capture *capture;
     wt_recording *recording;
@@ -37,9 +37,9 @@ static bool await_bytes(const session *from, int timeout_ms)
            poll(&wanted, 1, WT_MIN(timeout_ms, MAILBOX_INTERVAL_MS)) > 0;
 }
 
-static bool receive_bytes(session *from, void *bytes, size_t size_bytes, int *passed_fd)
+static bool receive_bytes(session *from, bool on_socket, void *bytes, size_t size_bytes, int *passed_fd)
 {
-    if (!from->mailbox) return wt_socket_receive(from->fd, bytes, size_bytes, passed_fd);
+    if (on_socket) return wt_socket_receive(from->fd, bytes, size_bytes, passed_fd);
     for (size_t done = 0; done < size_bytes;) {
         if (!await_bytes(from, 1)) continue;
         size_t count = wt_mailbox_read(from->mailbox, (char *)bytes + done, size_bytes - done);
@@ -53,15 +53,18 @@ static bool receive_bytes(session *from, void *bytes, size_t size_bytes, int *pa
 static bool receive(session *from, wt_message *message, wt_error *error)
 {
     wt_message_head *head = &message->head;
-    from->is_over = !receive_bytes(from, head, sizeof *head, &message->fd);
+    bool on_socket = !from->mailbox;
+    from->is_over = !receive_bytes(from, on_socket, head, sizeof *head, &message->fd);
+    if (!from->is_over && head->type == WT_MESSAGE_ON_SOCKET)
+        from->is_over = !receive_bytes(from, on_socket = true, head, sizeof *head, &message->fd);
     if (from->is_over) return true;
     if (head->fixed_bytes > sizeof message->stack || head->data_bytes > WT_MAX_MESSAGE_BYTES)
         return wt_fail(error, "the program sent a message of more than 1 GiB");
     message->data = malloc(head->data_bytes + 1);
     if (!message->data) return wt_fail_memory(error);
     message->data[head->data_bytes] = '\0';
-    from->is_over = !receive_bytes(from, &message->stack, head->fixed_bytes, NULL) ||
-                    !receive_bytes(from, message->data, head->data_bytes, NULL);
+    from->is_over = !receive_bytes(from, on_socket, &message->stack, head->fixed_bytes, NULL) ||
+                    !receive_bytes(from, on_socket, message->data, head->data_bytes, NULL);
     return true;
 }
 

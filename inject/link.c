@@ -176,18 +176,27 @@ static void post(const struct iovec *parts, size_t count)
         }
 }
 
+/* What the program or its warps wait for, and what the mailbox cannot carry. */
+static bool is_urgent(wt_message_type type, const void *fixed)
+{
+    if (type == WT_MESSAGE_LAUNCH) return ((const wt_launch_message *)fixed)->key;
+    return type == WT_MESSAGE_KERNEL || type == WT_MESSAGE_MODULE || type == WT_MESSAGE_CHANNEL;
+}
+
 static void send_message(wt_message_type type, const void *fixed, size_t fixed_bytes, const void *data,
                          size_t data_bytes, int passed_fd)
 {
     if (!is_open || is_sending) return;
-    wt_message_head head = {type, (uint32_t)fixed_bytes, data_bytes};
+    wt_message_head head = {type, (uint32_t)fixed_bytes, data_bytes}, notice = {.type = WT_MESSAGE_ON_SOCKET};
     struct iovec parts[] = {{&head, sizeof head}, {(void *)fixed, fixed_bytes}, {(void *)data, data_bytes}};
     is_sending = true;
     pthread_mutex_lock(&sending);
-    if (mailbox)
+    if (mailbox && !is_urgent(type, fixed)) {
         post(parts, 3);
-    else if (!wt_socket_send(socket_fd, parts, 3, passed_fd))
-        is_open = false;
+    } else {
+        if (mailbox) post(&(struct iovec){&notice, sizeof notice}, 1);
+        if (!wt_socket_send(socket_fd, parts, 3, passed_fd)) is_open = false;
+    }
     if (type == WT_MESSAGE_MAILBOX) mailbox = next_mailbox;
     pthread_mutex_unlock(&sending);
     is_sending = false;

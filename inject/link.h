@@ -12,8 +12,8 @@
 /* Finds the collector, or starts `command` as one. `on_loss`, unless NULL, runs, on a thread of its own, if
  * the collector goes away. Failure is explained on stderr. */
 bool wt_link_open(const char *command, void (*on_loss)(void));
-/* From now on a message costs no system call, but reaches the collector a few milliseconds later, and cannot
- * carry a channel. False, with errno set, on failure. */
+/* From now on a message that nothing waits for costs no system call, and reaches the collector a few
+ * milliseconds later. False, with errno set, on failure. */
 bool wt_link_open_mailbox(void);
 bool wt_link_is_open(void);
 const wt_settings *wt_link_settings(void);

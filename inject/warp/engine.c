@@ -169,6 +169,7 @@ static void subscribe(void)
     wt_follow_sub_buffers();
     wt_hook_pytorch();
     Sanitizer_SubscriberHandle subscriber;
+    wt_link_open_mailbox(); /* the socket serves as well, but slowly */
     SanitizerResult result = sanitizerSubscribe(&subscriber, on_callback, NULL);
     if (result == SANITIZER_SUCCESS) result = sanitizerEnableAllDomains(1, subscriber);
     if (result == SANITIZER_SUCCESS) return;

@@ -62,7 +62,7 @@ void gpu_use_context(unsigned index)
 
 void gpu_open(void)
 {
-    if (!wt_link_open(WT_BUILD_DIR "/bin/warptrace", abandon)) exit(TROUBLE);
+    if (!wt_link_open(WT_BUILD_DIR "/bin/warptrace", abandon) || !wt_link_open_mailbox()) exit(TROUBLE);
     wt_link_send(WT_MESSAGE_ALIVE, NULL, 0, NULL, 0);
     gpu_use_context(0);
     load_module();
