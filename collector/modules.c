@@ -10,6 +10,7 @@
 typedef struct {
     char *symbol;
     wt_placed_function function;
+    bool has_code; /* its disassembly has been asked for */
 } place;
 
 typedef struct {
@@ -82,7 +83,8 @@ bool wt_modules_place(wt_modules *modules, const wt_place_message *where, const 
     place added = {strdup(symbol),
                    {.id = WT_NONE,
                     .pc = wt_record_pc(where->pc),
-                    .length = (uint32_t)(where->size_bytes >> WT_PC_SHIFT)}};
+                    .length = (uint32_t)(where->size_bytes >> WT_PC_SHIFT)},
+                   false};
     pthread_mutex_lock(&modules->lock);
     module_state *module = (module_state *)wt_map_get(&modules->by_id, where->module);
     bool ok = module && added.symbol && wt_array_push(&module->places, added);
@@ -104,12 +106,12 @@ static bool write_function(wt_modules *modules, module_state *module, place *whe
     if (index < 0) return true;
     where->function.cubin = module->cubin;
     where->function.index = (size_t)index;
-    return wt_symbolizer_add_function(modules->symbolizer, module->cubin, (size_t)index, &where->function.id,
-                                      error);
+    return (where->has_code ? wt_symbolizer_add_function : wt_symbolizer_add_bare_function)(
+        modules->symbolizer, module->cubin, (size_t)index, &where->function.id, error);
 }
 
-bool wt_modules_find(wt_modules *modules, uint64_t module, uint32_t pc, wt_placed_function *found,
-                     wt_error *error)
+bool wt_modules_find(wt_modules *modules, uint64_t module, uint32_t pc, bool needs_code,
+                     wt_placed_function *found, wt_error *error)
 {
     bool ok = true;
     *found = (wt_placed_function){.id = WT_NONE};
@@ -118,7 +120,9 @@ bool wt_modules_find(wt_modules *modules, uint64_t module, uint32_t pc, wt_place
     for (size_t i = 0; state && ok && found->id == WT_NONE && i < state->places.count; i++) {
         place *where = &state->places.items[i];
         if (wt_distance_in(&where->function, pc) >= where->function.length) continue;
-        if (where->function.id == WT_NONE) ok = write_function(modules, state, where, error);
+        bool lacks_code = needs_code && !where->has_code;
+        where->has_code |= needs_code;
+        if (where->function.id == WT_NONE || lacks_code) ok = write_function(modules, state, where, error);
         *found = where->function;
     }
     pthread_mutex_unlock(&modules->lock);

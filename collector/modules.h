@@ -26,9 +26,10 @@ typedef struct {
     size_t index;
 } wt_placed_function;
 
-/* Finds the function that holds a record's pc. That there is none is no failure. */
-bool wt_modules_find(wt_modules *modules, uint64_t module, uint32_t pc, wt_placed_function *found,
-                     wt_error *error);
+/* Finds the function that holds a record's pc. That there is none is no failure. Only with `needs_code` is it
+ * disassembled. */
+bool wt_modules_find(wt_modules *modules, uint64_t module, uint32_t pc, bool needs_code,
+                     wt_placed_function *found, wt_error *error);
 
 static inline uint32_t wt_record_pc(uint64_t address)
 {

@@ -102,7 +102,8 @@ static bool take_launch(wt_recorder *recorder, wt_message *message, wt_error *er
 {
     wt_launch_message *launch = &message->launch;
     wt_placed_function kernel;
-    if (!wt_modules_find(recorder->parts.modules, launch->module, wt_record_pc(launch->pc), &kernel, error))
+    if (!wt_modules_find(recorder->parts.modules, launch->module, wt_record_pc(launch->pc), launch->key != 0,
+                         &kernel, error))
         return false;
     if (kernel.id == WT_NONE) return wt_fail(error, "a kernel was launched that its module does not hold");
     launch->event.launch.number = recorder->recording->launches++;

@@ -75,7 +75,7 @@ static bool add_site(wt_gather *gather, const wt_record *record, uint64_t key, w
     const wt_flight *flight = gather->flight;
     wt_placed_function function = flight->kernel;
     if (wt_distance_in(&function, record->pc) >= function.length &&
-        !wt_modules_find(gather->bench->modules, flight->module, record->pc, &function, error))
+        !wt_modules_find(gather->bench->modules, flight->module, record->pc, true, &function, error))
         return false;
     known_site added = {.site = record->site, .key = key, .in_batch = WT_NONE};
     added.site.function = function.id;

@@ -75,8 +75,9 @@ static size_t open_file(host_object *object)
     }
     const asection *debug = bfd_get_section_by_name(object->file, ".debug_info");
     object->has_lines = !object->is_library && (!debug || debug->size <= MAX_DEBUG_BYTES);
-    size_t count;
-    object->symbols = wt_bfd_read_symbols(object->file, false, &count);
+    size_t count = 0;
+    /* PyTorch's full symbol tables alone are 150 MB, and what a library exports says enough. */
+    if (!object->is_library) object->symbols = wt_bfd_read_symbols(object->file, false, &count);
     if (!object->symbols) object->symbols = wt_bfd_read_symbols(object->file, true, &count);
     return count;
 }

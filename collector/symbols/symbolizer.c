@@ -13,7 +13,7 @@
 #include "collector/symbols/frames.h"
 #include "collector/symbols/names.h"
 
-enum { MAX_DISASSEMBLY_THREADS = 8, MAX_BATCH_CODE_BYTES = 512 << 10 };
+enum { MAX_DISASSEMBLY_THREADS = 16, MAX_BATCH_CODE_BYTES = 512 << 10 };
 
 /* Work waits this long, unless the symbolizer is closing. Functions that run close together then share a run
  * of nvdisasm, and a launch's kernel is known by the time that its stack is named. */
@@ -46,6 +46,7 @@ struct wt_symbolizer {
     pthread_cond_t changed;
     job_queue functions, stacks;
     wt_map function_ids; /* by a hash of the cubin and the index */
+    wt_map queued_ids;   /* the functions whose code has been asked for */
     wt_map kernel_names; /* hashes of whole names, and of their identifiers */
     bool is_closing;
 };
@@ -198,9 +199,12 @@ wt_symbolizer *wt_symbolizer_open(wt_writer *writer, wt_error *error)
     return NULL;
 }
 
-static bool queue_function(wt_symbolizer *symbolizer, wt_cubin *cubin, size_t index,
-                           const wt_function *function)
+static bool queue_function(wt_symbolizer *symbolizer, wt_cubin *cubin, size_t index, uint32_t id)
 {
+    if (wt_map_find(&symbolizer->queued_ids, id)) return true;
+    if (!wt_map_insert(&symbolizer->queued_ids, id)) return false;
+    size_t count;
+    const wt_function *function = &wt_cubin_functions(cubin, &count)[index].function;
     job *work = symbolizer->functions.first;
     while (work && (work->batch.cubin != cubin || work->batch.count == WT_MAX_BATCH_FUNCTIONS ||
                     work->code_bytes + function->code_bytes > MAX_BATCH_CODE_BYTES))
@@ -212,7 +216,7 @@ static bool queue_function(wt_symbolizer *symbolizer, wt_cubin *cubin, size_t in
     }
     work->code_bytes += function->code_bytes;
     work->batch.indexes[work->batch.count] = index;
-    work->batch.ids[work->batch.count++] = function->id;
+    work->batch.ids[work->batch.count++] = id;
     queued_functions++;
     return true;
 }
@@ -229,14 +233,13 @@ static bool add_new_function(wt_symbolizer *symbolizer, wt_cubin *cubin, size_t 
     function.name = name;
     bool ok = name && (!entries[index].is_kernel || note_kernel(symbolizer, name)) &&
               wt_map_set(&symbolizer->function_ids, key, function.id);
-    ok = (ok || wt_fail_memory(error)) && wt_writer_add_function(symbolizer->writer, &function, error) &&
-         (queue_function(symbolizer, cubin, index, &function) || wt_fail_memory(error));
+    ok = (ok || wt_fail_memory(error)) && wt_writer_add_function(symbolizer->writer, &function, error);
     free(name);
     return ok;
 }
 
-bool wt_symbolizer_add_function(wt_symbolizer *symbolizer, wt_cubin *cubin, size_t index, uint32_t *id,
-                                wt_error *error)
+bool wt_symbolizer_add_bare_function(wt_symbolizer *symbolizer, wt_cubin *cubin, size_t index, uint32_t *id,
+                                     wt_error *error)
 {
     uint64_t key = wt_hash_mix(wt_cubin_get_image(cubin)->hash[0], index);
     pthread_mutex_lock(&symbolizer->lock);
@@ -245,6 +248,16 @@ bool wt_symbolizer_add_function(wt_symbolizer *symbolizer, wt_cubin *cubin, size
     *id = (uint32_t)wt_map_get(&symbolizer->function_ids, key);
     pthread_mutex_unlock(&symbolizer->lock);
     return ok;
+}
+
+bool wt_symbolizer_add_function(wt_symbolizer *symbolizer, wt_cubin *cubin, size_t index, uint32_t *id,
+                                wt_error *error)
+{
+    if (!wt_symbolizer_add_bare_function(symbolizer, cubin, index, id, error)) return false;
+    pthread_mutex_lock(&symbolizer->lock);
+    bool ok = queue_function(symbolizer, cubin, index, *id);
+    pthread_mutex_unlock(&symbolizer->lock);
+    return ok || wt_fail_memory(error);
 }
 
 static const char *copy_text(const char *text)
@@ -298,6 +311,7 @@ void wt_symbolizer_close(wt_symbolizer *symbolizer)
     wt_disassembler_close(symbolizer->disassembler);
     wt_frame_namer_free(symbolizer->namer);
     wt_map_free(&symbolizer->function_ids);
+    wt_map_free(&symbolizer->queued_ids);
     wt_map_free(&symbolizer->kernel_names);
     pthread_cond_destroy(&symbolizer->changed);
     pthread_mutex_destroy(&symbolizer->lock);

@@ -16,6 +16,9 @@ wt_symbolizer *wt_symbolizer_open(wt_writer *writer, wt_error *error);
  * with this content, it writes the function and queues its disassembly. It keeps the cubin as it needs. */
 bool wt_symbolizer_add_function(wt_symbolizer *symbolizer, wt_cubin *cubin, size_t index, uint32_t *id,
                                 wt_error *error);
+/* The same without the disassembly, for a kernel that ran unrecorded. */
+bool wt_symbolizer_add_bare_function(wt_symbolizer *symbolizer, wt_cubin *cubin, size_t index, uint32_t *id,
+                                     wt_error *error);
 
 /* Writes a stack whose native frames have only an object and an offset, and queues its naming. */
 bool wt_symbolizer_add_stack(wt_symbolizer *symbolizer, const wt_stack *stack, wt_error *error);
