@@ -81,7 +81,7 @@ const void *wt_find_interpreter(void)
         return NULL;
     const char *version = get_version();
     /* These two builds have longer heads on their objects. */
-    if (strstr(version, "free-threading") || find("_Py_ForgetReference")) return NULL;
+    if (strstr(version, "free-threading") || find("PyModule_Create2TraceRefs")) return NULL;
     for (size_t i = 0; i < WT_COUNT(LAYOUTS); i++)
         if (strncmp(version, LAYOUTS[i].version, strlen(LAYOUTS[i].version)) == 0) python.at = &LAYOUTS[i];
     return python.at ? (const void *)python.line_at : NULL;
