@@ -10,7 +10,7 @@ import triton.language as tl
 from torch import nn
 
 
-@triton.jit
+@triton.jit  # type: ignore[untyped-decorator]
 def fill(out: tl.tensor, COUNT: tl.constexpr) -> None:
     tl.store(out + tl.arange(0, COUNT), 1.0)
 

@@ -34,7 +34,7 @@ def stacks() -> None:
     library = compile("on_thread(b'pt_autograd_0', work)", "/site-packages/torch/autograd/__init__.py", "exec")
     backward = compile("engine.engine_call(5); exec(library, names)", library.co_filename, "exec")
     names = {**globals(), "library": library, "work": lambda: engine.engine_call(6)}
-    exec(backward, {**names, "names": names})  # calls backward
+    exec(backward, {**names, "names": names})  # noqa: S102 # calls backward
 
 
 def tensors() -> None:
