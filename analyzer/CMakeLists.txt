@@ -10,6 +10,7 @@ add_subdirectory(describe)
 add_subdirectory(report)
 add_subdirectory(history)
 add_subdirectory(diff)
+add_subdirectory(export)
 
 add_library(wt_analysis STATIC
     analysis.c

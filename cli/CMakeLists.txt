@@ -7,6 +7,7 @@ add_executable(warptrace
     doctor.c
     dump.c
     explain.c
+    export.c
     filter.c
     history.c
     info.c
@@ -25,6 +26,7 @@ target_link_libraries(warptrace PRIVATE
     wt_collector
     wt_describe
     wt_diff
+    wt_export
     wt_format
     wt_history
     wt_output

@@ -38,11 +38,12 @@ const wt_command wt_info_command = {
     .name = "info",
     .summary = "say what a trace holds, and whether it is complete",
     .usage = "[TRACE] [OPTIONS]",
-    .help =
-        "Prints the program, how it ended, the GPU, and the launches and records of each kernel.\n"
-        "TRACE defaults to " WT_DEFAULT_TRACE ".\n\n"
-        "  --format text|json   the output's format (default: text)\n"
-        "  --all                list every kernel, not only the 20 with the most records\n" WT_NARROWING_HELP,
+    .help = "Prints the program, how it ended, the GPU, and the launches and records of each kernel. For\n"
+            "a trace from --engine timeline: the time by kernel and by range, and which launch to record in "
+            "full.\n"
+            "TRACE defaults to " WT_DEFAULT_TRACE ".\n\n"
+            "  --format text|json   the output's format (default: text)\n"
+            "  --all                list every kernel and range, not only the first 20\n" WT_NARROWING_HELP,
     .examples = "  warptrace info\n"
                 "  warptrace info good.wtrace --kernel 'gemm*' --format json\n",
     .run = run_info,

@@ -2,6 +2,7 @@
 #include <stdlib.h>
 
 #include "analyzer/checks/check.h"
+#include "analyzer/model/times.h"
 #include "analyzer/model/words.h"
 #include "analyzer/speed/uploads.h"
 
@@ -58,7 +59,7 @@ static bool add_copy(transfer_check *self, copy_habit habit, const wt_host_event
     if (!*found) *found = self->groups.count;
     copies *group = &self->groups.items[*found - 1];
     group->count++;
-    group->bytes += (double)wt_copy_bytes(copy);
+    group->bytes += (double)wt_transfer_bytes(copy);
     return true;
 }
 
@@ -67,7 +68,7 @@ static uint64_t route_of(const wt_host_event *copy)
     bool is_upload = copy->copy.direction == WT_COPY_HOST_TO_DEVICE;
     uint64_t host = is_upload ? copy->copy.from : copy->copy.to,
              device = is_upload ? copy->copy.to : copy->copy.from;
-    return wt_hash_mix(wt_hash_mix(wt_hash_mix(0, host), device), wt_copy_bytes(copy));
+    return wt_hash_mix(wt_hash_mix(wt_hash_mix(0, host), device), wt_transfer_bytes(copy));
 }
 
 /* Looks at the host events from `start` and below `end`, among which there is no launch. */
@@ -79,9 +80,9 @@ static bool take_pause(transfer_check *self, size_t start, size_t end)
     for (size_t i = start; ok && i < end; i++) {
         const wt_host_event *copy = &events[i];
         if (!crosses_the_bus(copy)) continue;
-        self->all_bytes += (double)wt_copy_bytes(copy);
+        self->all_bytes += (double)wt_transfer_bytes(copy);
         self->all_copies++;
-        if (wt_copy_bytes(copy) <= TINY_BYTES) {
+        if (wt_transfer_bytes(copy) <= TINY_BYTES) {
             uint64_t key = key_of(self, TINY, copy);
             ok = wt_map_set(&bursts, key, wt_map_get(&bursts, key) + 1);
         } else if (copy->copy.direction == WT_COPY_DEVICE_TO_HOST) {
@@ -92,7 +93,7 @@ static bool take_pause(transfer_check *self, size_t start, size_t end)
         }
     }
     for (size_t i = start; ok && bursts.count && i < end; i++)
-        if (crosses_the_bus(&events[i]) && wt_copy_bytes(&events[i]) <= TINY_BYTES &&
+        if (crosses_the_bus(&events[i]) && wt_transfer_bytes(&events[i]) <= TINY_BYTES &&
             wt_map_get(&bursts, key_of(self, TINY, &events[i])) >= LEAST_BURST)
             ok = add_copy(self, TINY, &events[i], NULL);
     wt_map_free(&downloads);

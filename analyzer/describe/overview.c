@@ -1,32 +1,47 @@
 #include "analyzer/describe/overview.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
 
 #include "base/map.h"
+#include "base/saturate.h"
 
-static void add(uint64_t *sum, uint64_t more)
+static void add_time(wt_launch_sums *sums, const wt_launch *launch)
 {
-    if (__builtin_add_overflow(*sum, more, sum)) *sum = UINT64_MAX;
+    wt_interval ran = wt_launch_interval(launch);
+    uint64_t shared_bytes =
+        launch->function->static_shared_bytes + launch->event->launch.dynamic_shared_bytes;
+    sums->most_registers = WT_MAX(sums->most_registers, launch->function->registers);
+    sums->most_shared_bytes = WT_MAX(sums->most_shared_bytes, shared_bytes);
+    if (!ran.end_ns) return;
+    sums->timed++;
+    wt_accumulate(&sums->gpu_ns, wt_interval_ns(ran));
+    if (!sums->longest || wt_interval_ns(ran) > wt_interval_ns(wt_launch_interval(sums->longest)))
+        sums->longest = launch;
 }
 
-static void add_launch(wt_launch_sums *sums, const wt_trace *trace, const wt_launch *launch)
+void wt_sum_launch(wt_launch_sums *sums, const wt_trace *trace, const wt_launch *launch)
 {
     sums->launches++;
     sums->unrecorded += !launch->recorded;
-    sums->unfinished += launch->recorded && !launch->finished;
-    add(&sums->threads, launch->thread_count);
+    bool is_unfinished = (launch->recorded || wt_is_timeline(trace)) && !launch->finished;
+    sums->unfinished += is_unfinished;
+    if (is_unfinished && !sums->first_unfinished) sums->first_unfinished = launch;
+    add_time(sums, launch);
+    wt_accumulate(&sums->threads, launch->thread_count);
     for (size_t i = 0; i < launch->strand_count; i++)
         for (size_t j = 0; j < launch->strands[i].chunk_count; j++) {
             const wt_chunk *chunk = &trace->contents->chunks[launch->strands[i].chunks[j]];
-            add(&sums->warp_records, chunk->records);
-            add(&sums->lane_events, chunk->lane_events);
-            add(&sums->event_bytes, chunk->file_bytes);
+            wt_accumulate(&sums->warp_records, chunk->records);
+            wt_accumulate(&sums->lane_events, chunk->lane_events);
+            wt_accumulate(&sums->event_bytes, chunk->file_bytes);
         }
 }
 
 static int compare_kernels(const void *left, const void *right)
 {
     const wt_launch_sums *a = left, *b = right;
+    if (a->gpu_ns != b->gpu_ns) return a->gpu_ns > b->gpu_ns ? -1 : 1;
     if (a->warp_records != b->warp_records) return a->warp_records > b->warp_records ? -1 : 1;
     if (a->launches != b->launches) return a->launches > b->launches ? -1 : 1;
     return (a->kernel > b->kernel) - (a->kernel < b->kernel);
@@ -44,8 +59,8 @@ static bool sum_launches(wt_overview *overview, const wt_selection *selection)
         wt_launch_sums *sums = &kernels[launch->function->id];
         overview->kernel_count += !sums->launches;
         sums->kernel = launch->signature;
-        add_launch(sums, trace, launch);
-        add_launch(&overview->total, trace, launch);
+        wt_sum_launch(sums, trace, launch);
+        wt_sum_launch(&overview->total, trace, launch);
     }
     qsort(kernels, function_count, sizeof *kernels, compare_kernels);
     return true;
@@ -70,14 +85,45 @@ static bool survey_host(wt_overview *overview)
 bool wt_overview_make(wt_overview *overview, const wt_trace *trace, const wt_selection *selection)
 {
     *overview = (wt_overview){.trace = trace};
-    return sum_launches(overview, selection) && survey_host(overview);
+    return sum_launches(overview, selection) && survey_host(overview) &&
+           wt_timing_make(&overview->timing, trace, selection);
 }
 
 void wt_overview_free(wt_overview *overview)
 {
     free(overview->kernels);
+    free(overview->timing.ranges.items);
     free(overview->gpus.items);
     free(overview->gaps.items);
+}
+
+const wt_launch *wt_overview_suspect(const wt_overview *overview)
+{
+    if (!wt_is_timeline(overview->trace) || !overview->kernel_count) return NULL;
+    return overview->total.first_unfinished ? overview->total.first_unfinished : overview->kernels[0].longest;
+}
+
+char *wt_overview_next_command(const wt_overview *overview)
+{
+    const wt_launch *suspect = wt_overview_suspect(overview);
+    char *command = NULL;
+    size_t size_bytes;
+    FILE *out = suspect ? open_memstream(&command, &size_bytes) : NULL;
+    if (!out) return NULL;
+    fprintf(out, "warptrace record -o launch%" PRIu64 ".wtrace --launch %" PRIu64 " --", suspect->number,
+            suspect->number);
+    wt_print_arguments(out, &overview->trace->contents->process);
+    fclose(out);
+    return command;
+}
+
+void wt_print_arguments(FILE *out, const wt_process *process)
+{
+    for (size_t i = 0; i < process->argument_count; i++) {
+        char *word = wt_shell_quote(process->arguments[i]);
+        fprintf(out, " %s", word ? word : "...");
+        free(word);
+    }
 }
 
 const char *wt_incomplete_because(const wt_trace *trace)

@@ -1,11 +1,27 @@
 #include "analyzer/describe/overview.h"
 
+#include <stdlib.h>
+
 #include "analyzer/report/json_values.h"
 #include "format/names.h"
 
 enum { SCHEMA = 1, SIGNAL_STATUS_BASE = 128 };
 
-static json_t *sums_json(const wt_launch_sums *sums)
+static json_t *time_json(bool is_known, uint64_t time_ns)
+{
+    return is_known ? wt_json_count(time_ns) : json_null();
+}
+
+static json_t *times_json(const wt_launch_sums *sums)
+{
+    const wt_launch *longest = sums->longest;
+    return json_pack("{so so so so}", "timed_launches", wt_json_count(sums->timed), "kernel_ns",
+                     time_json(longest, sums->gpu_ns), "longest_ns",
+                     time_json(longest, longest ? wt_interval_ns(wt_launch_interval(longest)) : 0),
+                     "longest_launch", longest ? wt_json_count(longest->number) : json_null());
+}
+
+static json_t *counts_json(const wt_launch_sums *sums)
 {
     return json_pack("{so so so so so so so so}", "launches", wt_json_count(sums->launches),
                      "unrecorded_launches", wt_json_count(sums->unrecorded), "unfinished_launches",
@@ -13,6 +29,41 @@ static json_t *sums_json(const wt_launch_sums *sums)
                      wt_json_count(sums->warp_records), "lane_events", wt_json_count(sums->lane_events),
                      "event_bytes", wt_json_count(sums->event_bytes), "bytes_per_record",
                      sums->warp_records ? json_real(wt_bytes_per_record(sums)) : json_null());
+}
+
+static json_t *sums_json(const wt_launch_sums *sums)
+{
+    return wt_json_extend(counts_json(sums), times_json(sums));
+}
+
+static json_t *timing_json(const wt_overview *overview)
+{
+    const wt_timing *timing = &overview->timing;
+    bool has_times = wt_is_timeline(overview->trace);
+    json_t *transfers = json_array(), *ranges = json_array();
+    for (size_t kind = 0; kind < WT_TRANSFER_KINDS; kind++) {
+        const wt_transfer_sums *sums = &timing->transfers[kind];
+        if (!sums->count) continue;
+        transfers = wt_json_append(transfers, json_pack("{ss so so so}", "kind", wt_transfer_kind_name(kind),
+                                                        "count", wt_json_count(sums->count), "bytes",
+                                                        wt_json_count(sums->size_bytes), "gpu_ns",
+                                                        time_json(sums->timed_bytes, sums->gpu_ns)));
+    }
+    for (size_t i = 0; i < timing->ranges.count; i++) {
+        const wt_range_sums *sums = &timing->ranges.items[i];
+        ranges = wt_json_append(ranges, json_pack("{so so so so so}", "range", wt_json_text(sums->name),
+                                                  "count", wt_json_count(sums->count), "launches",
+                                                  wt_json_count(sums->launches), "kernel_ns",
+                                                  time_json(has_times, sums->gpu_ns), "host_ns",
+                                                  time_json(has_times, sums->host_ns)));
+    }
+    char *next = wt_overview_next_command(overview);
+    json_t *fields =
+        json_pack("{so so so so so so}", "span_ns", time_json(has_times, timing->span_ns), "busy_ns",
+                  time_json(has_times, timing->busy_ns), "wait_ns", time_json(has_times, timing->wait_ns),
+                  "transfers", transfers, "ranges", ranges, "next", wt_json_optional(next));
+    free(next);
+    return fields;
 }
 
 static json_t *gpu_json(const wt_host_event *context)
@@ -63,8 +114,10 @@ static json_t *lists_json(const wt_overview *overview)
     for (size_t i = 0; i < overview->kernel_count; i++) {
         const wt_launch_sums *sums = &overview->kernels[i];
         kernels = wt_json_append(
-            kernels,
-            wt_json_extend(json_pack("{so}", "kernel", wt_json_text(sums->kernel->name)), sums_json(sums)));
+            kernels, wt_json_extend(json_pack("{so so so}", "kernel", wt_json_text(sums->kernel->name),
+                                              "registers", wt_json_count(sums->most_registers),
+                                              "shared_bytes", wt_json_count(sums->most_shared_bytes)),
+                                    sums_json(sums)));
     }
     return json_pack("{so so so so}", "gpus", gpus, "host_events", host_events, "gaps", gaps, "kernels",
                      kernels);
@@ -75,5 +128,5 @@ json_t *wt_overview_json(const wt_overview *overview)
     const wt_contents *contents = overview->trace->contents;
     json_t *document = wt_json_extend(file_json(overview->trace), sums_json(&overview->total));
     return wt_json_extend(wt_json_extend(document, process_json(&contents->process, &contents->ending)),
-                          lists_json(overview));
+                          wt_json_extend(lists_json(overview), timing_json(overview)));
 }

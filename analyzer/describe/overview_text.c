@@ -3,33 +3,28 @@
 #include <string.h>
 #include <time.h>
 
-#include "analyzer/describe/overview.h"
-#include "analyzer/model/words.h"
+#include "analyzer/describe/overview_parts.h"
 #include "base/system.h"
 #include "format/names.h"
 
 enum { LONGEST_KERNEL_NAME = 60, MOST_GAPS = 10 };
 
-static void start_row(FILE *out, const char *label)
+void wt_start_overview_row(FILE *out, const char *label)
 {
     fprintf(out, "  %-9s", label);
 }
 
 static void print_program(FILE *out, const wt_process *process)
 {
-    start_row(out, "program");
-    for (size_t i = 0; i < process->argument_count; i++) {
-        char *word = wt_shell_quote(process->arguments[i]);
-        fprintf(out, " %s", word ? word : "...");
-        free(word);
-    }
+    wt_start_overview_row(out, "program");
+    wt_print_arguments(out, process);
     fputc('\n', out);
 
     time_t start = (time_t)(process->start_unix_ns / WT_SECOND_NS);
     struct tm calendar;
     char date[sizeof "2000-01-01 00:00:00 UTC"] = "";
     if (gmtime_r(&start, &calendar)) strftime(date, sizeof date, "%F %T UTC", &calendar);
-    start_row(out, "started");
+    wt_start_overview_row(out, "started");
     fprintf(out, " %s, as process %" PRIu64 " on ", date, process->pid);
     wt_print_text(out, process->host_name);
     fputc('\n', out);
@@ -37,7 +32,7 @@ static void print_program(FILE *out, const wt_process *process)
 
 static void print_ending(FILE *out, const wt_ending *ending)
 {
-    start_row(out, "ended");
+    wt_start_overview_row(out, "ended");
     if (ending->how == WT_ENDED_EXIT)
         fprintf(out, " with exit status %u\n", ending->status);
     else if (ending->how == WT_ENDED_SIGNAL)
@@ -59,16 +54,18 @@ void wt_print_trace_heading(FILE *out, const wt_trace *trace)
     if (!*contents->process.version) return;
     print_program(out, &contents->process);
     print_ending(out, &contents->ending);
-    start_row(out, "recorded");
+    wt_start_overview_row(out, "recorded");
     fputs(" by warptrace ", out);
     wt_print_text(out, contents->process.version);
-    fprintf(out, " in format %u, with --engine %s --values %s\n", contents->format_version,
-            wt_engine_name(contents->process.engine), wt_values_mode_name(contents->process.values));
+    fprintf(out, " in format %u, with --engine %s", contents->format_version,
+            wt_engine_name(contents->process.engine));
+    if (!wt_is_timeline(trace)) fprintf(out, " --values %s", wt_values_mode_name(contents->process.values));
+    fputc('\n', out);
 }
 
 static void print_gpu(FILE *out, const wt_host_event *context)
 {
-    start_row(out, wt_phrase("GPU %" PRIu64, context->gpu.device).text);
+    wt_start_overview_row(out, wt_phrase("GPU %" PRIu64, context->gpu.device).text);
     fputc(' ', out);
     wt_print_text(out, context->data);
     fprintf(out, ": sm_%" PRIu64 "%" PRIu64 ", %s, %s, driver for CUDA %" PRIu64 ".%" PRIu64 "\n",
@@ -95,7 +92,7 @@ static void print_host_events(FILE *out, const uint64_t *counts)
     for (size_t i = 0; i < WT_COUNT(shown); i++) {
         uint64_t count = counts[shown[i].kind];
         if (!count) continue;
-        if (!any) start_row(out, "host");
+        if (!any) wt_start_overview_row(out, "host");
         fprintf(out, "%s %s %s", any ? "," : "", wt_thousands(count).text,
                 count == 1 ? shown[i].one : shown[i].many);
         any = true;
@@ -106,14 +103,16 @@ static void print_host_events(FILE *out, const uint64_t *counts)
 static void print_total(FILE *out, const wt_overview *overview)
 {
     const wt_launch_sums *total = &overview->total;
-    start_row(out, "launches");
+    wt_start_overview_row(out, "launches");
     fprintf(out, " %s", wt_thousands(total->launches).text);
     if (total->launches < overview->trace->launch_count)
         fprintf(out, " selected of %s", wt_thousands(overview->trace->launch_count).text);
-    if (total->unrecorded) fprintf(out, ", %s not recorded", wt_thousands(total->unrecorded).text);
+    if (total->unrecorded && !wt_is_timeline(overview->trace))
+        fprintf(out, ", %s not recorded", wt_thousands(total->unrecorded).text);
     if (total->unfinished) fprintf(out, ", %s unfinished", wt_thousands(total->unfinished).text);
     fputc('\n', out);
-    start_row(out, "events");
+    if (wt_is_timeline(overview->trace)) return;
+    wt_start_overview_row(out, "events");
     fprintf(out, " %s, %s", wt_counted(total->warp_records, "warp record").text,
             wt_counted(total->lane_events, "lane event").text);
     if (total->warp_records)
@@ -122,12 +121,17 @@ static void print_total(FILE *out, const wt_overview *overview)
     fputc('\n', out);
 }
 
-static const char *fitting_name(const wt_signature *kernel)
+const char *wt_fitting_name(const wt_signature *kernel)
 {
     const char *names[] = {kernel->name, kernel->templated_name, kernel->qualified_name};
     for (size_t i = 0; i < WT_COUNT(names); i++)
         if (strlen(names[i]) <= LONGEST_KERNEL_NAME) return names[i];
     return kernel->short_name;
+}
+
+void wt_print_rest(FILE *out, size_t count, size_t limit, const char *noun)
+{
+    if (count > limit) fprintf(out, "  and %s; --all lists them\n", wt_counted(count - limit, noun).text);
 }
 
 static void print_kernels(FILE *out, const wt_overview *overview, size_t limit)
@@ -139,12 +143,10 @@ static void print_kernels(FILE *out, const wt_overview *overview, size_t limit)
         const wt_launch_sums *sums = &overview->kernels[i];
         fprintf(out, KERNEL_ROW, wt_thousands(sums->launches).text, wt_thousands(sums->threads).text,
                 wt_thousands(sums->warp_records).text, wt_byte_size(sums->event_bytes).text);
-        wt_print_text(out, fitting_name(sums->kernel));
+        wt_print_text(out, wt_fitting_name(sums->kernel));
         fputc('\n', out);
     }
-    if (overview->kernel_count > limit)
-        fprintf(out, "  and %s; --all lists them\n",
-                wt_counted(overview->kernel_count - limit, "more kernel").text);
+    wt_print_rest(out, overview->kernel_count, limit, "more kernel");
 }
 
 void wt_overview_print(FILE *out, const wt_overview *overview, size_t kernel_limit)
@@ -154,8 +156,9 @@ void wt_overview_print(FILE *out, const wt_overview *overview, size_t kernel_lim
         print_gpu(out, overview->gpus.items[i]);
     print_host_events(out, overview->host_events);
     print_total(out, overview);
+    wt_print_timing(out, overview);
     for (size_t i = 0; i < WT_MIN(overview->gaps.count, MOST_GAPS); i++) {
-        start_row(out, "gap");
+        wt_start_overview_row(out, "gap");
         fputc(' ', out);
         wt_print_text(out, overview->gaps.items[i]->data);
         fputc('\n', out);
@@ -163,5 +166,8 @@ void wt_overview_print(FILE *out, const wt_overview *overview, size_t kernel_lim
     if (overview->gaps.count > MOST_GAPS)
         fprintf(out, "  and %s; --format json lists them\n",
                 wt_counted(overview->gaps.count - MOST_GAPS, "more gap").text);
-    print_kernels(out, overview, kernel_limit);
+    if (wt_is_timeline(overview->trace))
+        wt_print_time_tables(out, overview, kernel_limit);
+    else
+        print_kernels(out, overview, kernel_limit);
 }

@@ -15,6 +15,7 @@ add_library(wt_model STATIC
     signature.c
     sub_buffers.c
     threads.c
+    times.c
     trace.c
     values.c
     words.c

@@ -67,6 +67,28 @@ void wt_selection_bounds(const wt_selection *selection, const wt_trace *trace, s
     if (selection->last_launch < UINT64_MAX) *end = wt_launch_index_from(trace, selection->last_launch + 1);
 }
 
+wt_host_selection wt_select_host(const wt_selection *selection, const wt_trace *trace)
+{
+    size_t first, end;
+    wt_selection_bounds(selection, trace, &first, &end);
+    return (wt_host_selection){selection, trace, first ? trace->launches[first - 1].position + 1 : 0,
+                               end < trace->launch_count ? trace->launches[end].position : WT_NEVER};
+}
+
+bool wt_host_selection_has(const wt_host_selection *selected, const wt_host_event *event)
+{
+    const wt_trace *trace = selected->trace;
+    const wt_selection *selection = selected->selection;
+    const wt_launch *launch = wt_event_launch(trace, event);
+    if (launch) return wt_selection_has(selection, launch);
+    size_t position = (size_t)(event - trace->contents->host_events);
+    if (selection->kernel || position < selected->first || position >= selected->end) return false;
+    if (!selection->range) return true;
+    bool is_border = event->kind == WT_HOST_RANGE_BEGIN || event->kind == WT_HOST_RANGE_END;
+    const wt_host_event inside = {.range = is_border ? event->named_range.id : event->range};
+    return is_within(wt_event_range(trace, &inside), selection->range);
+}
+
 static bool fail_naming_kernels(const wt_selection *selection, const wt_trace *trace, wt_error *error)
 {
     const char *names[KERNELS_LISTED];

@@ -23,6 +23,18 @@ void wt_selection_bounds(const wt_selection *selection, const wt_trace *trace, s
 /* Fails, saying what the trace does hold, if the selection narrows it to nothing. */
 bool wt_selection_check(const wt_selection *selection, const wt_trace *trace, wt_error *error);
 
+/* The host events that a selection takes in, besides its launches. Those of --range are in such a range, and
+ * those of --launch come after the launch before the first and before the launch after the last. --kernel
+ * takes in none. */
+typedef struct {
+    const wt_selection *selection;
+    const wt_trace *trace;
+    size_t first, end; /* positions */
+} wt_host_selection;
+
+wt_host_selection wt_select_host(const wt_selection *selection, const wt_trace *trace);
+bool wt_host_selection_has(const wt_host_selection *selected, const wt_host_event *event);
+
 /* Whether the glob matches the name, with or without namespace, template arguments and parameters. */
 bool wt_signature_matches(const wt_signature *signature, const char *glob);
 

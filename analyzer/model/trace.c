@@ -7,6 +7,7 @@
 #include "analyzer/model/ranges.h"
 #include "analyzer/model/signature.h"
 #include "base/map.h"
+#include "base/saturate.h"
 
 /* The public part comes first, and its pointers are read-only views of these. */
 typedef struct {
@@ -20,12 +21,6 @@ typedef struct {
     wt_buffers *buffers;
     wt_ranges ranges;
 } owned_trace;
-
-static uint64_t saturating_product(uint64_t a, uint64_t b)
-{
-    uint64_t product;
-    return __builtin_mul_overflow(a, b, &product) ? UINT64_MAX : product;
-}
 
 static bool read_functions(owned_trace *owned)
 {
@@ -65,11 +60,11 @@ static wt_launch make_launch(const owned_trace *owned, size_t position, const wt
     for (size_t axis = 0; axis < WT_COUNT(launch.grid); axis++) {
         launch.grid[axis] = (uint32_t)event->launch.grid[axis];
         launch.block[axis] = (uint32_t)event->launch.block[axis];
-        launch.block_count = saturating_product(launch.block_count, launch.grid[axis]);
+        launch.block_count = wt_saturating_product(launch.block_count, launch.grid[axis]);
         launch.block_threads *= launch.block[axis];
     }
     launch.block_warps = (launch.block_threads + WT_WARP_LANES - 1) / WT_WARP_LANES;
-    launch.thread_count = saturating_product(launch.block_count, launch.block_threads);
+    launch.thread_count = wt_saturating_product(launch.block_count, launch.block_threads);
     return launch;
 }
 
@@ -202,6 +197,12 @@ size_t wt_launch_index_from(const wt_trace *trace, uint64_t number)
             high = middle;
     }
     return low;
+}
+
+const wt_launch *wt_event_launch(const wt_trace *trace, const wt_host_event *event)
+{
+    if (event->kind == WT_HOST_LAUNCH) return &trace->launches[event->launch.number];
+    return event->kind == WT_HOST_LAUNCH_END ? &trace->launches[event->launch_end.number] : NULL;
 }
 
 const wt_range *wt_event_range(const wt_trace *trace, const wt_host_event *event)

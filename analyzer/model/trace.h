@@ -103,6 +103,8 @@ static inline const wt_launch *wt_trace_launch(const wt_trace *trace, uint64_t n
     return &trace->launches[wt_launch_index_from(trace, number)];
 }
 
+/* The launch that the event is or ends; else NULL. */
+const wt_launch *wt_event_launch(const wt_trace *trace, const wt_host_event *event);
 /* The innermost range that the event's call was made in, or NULL. */
 const wt_range *wt_event_range(const wt_trace *trace, const wt_host_event *event);
 

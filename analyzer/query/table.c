@@ -26,11 +26,11 @@ static char *json_quoted(const char *text)
     return quoted;
 }
 
-static char *csv_quoted(const char *untrusted, bool may_be_formula)
+static char *csv_quoted(const char *untrusted, bool may_be_formula, bool is_always_quoted)
 {
     char *text = wt_safe_text(untrusted), *quoted = text ? malloc(2 * strlen(text) + sizeof "\"'\"") : NULL;
     if (quoted) {
-        const char *quote = strpbrk(text, "\",;\t") ? "\"" : "";
+        const char *quote = is_always_quoted || strpbrk(text, "\",;\t") ? "\"" : "";
         char first = text[strspn(text, " \t")], *end = stpcpy(quoted, quote);
         if (may_be_formula && first && strchr("=+-@", first)) *end++ = '\'';
         for (const char *next = text; *next; *end++ = *next++)
@@ -41,14 +41,20 @@ static char *csv_quoted(const char *untrusted, bool may_be_formula)
     return quoted;
 }
 
+char *wt_table_quote(wt_table_format format, const char *text)
+{
+    return format == WT_TABLE_CSV ? csv_quoted(text, true, true) : json_quoted(text);
+}
+
 static bool print_string(const wt_table *table, struct wt_table_column *column, const wt_cell *cell)
 {
     const char *text = cell->value.string;
     if (!column->last_text || strcmp(column->last_text, text) != 0) {
         free(column->last_text);
         free(column->last_quoted);
-        column->last_quoted =
-            table->format == WT_TABLE_CSV ? csv_quoted(text, !cell->is_trusted) : json_quoted(text);
+        column->last_quoted = table->format == WT_TABLE_CSV
+                                  ? csv_quoted(text, !cell->is_trusted, table->always_quotes)
+                                  : json_quoted(text);
         column->last_text = column->last_quoted ? strdup(text) : NULL;
         if (!column->last_text) return false;
     }

@@ -36,17 +36,23 @@ static inline wt_cell wt_lane_cell(wt_type type, const wt_lanes *value, unsigned
     return (wt_cell){.has_value = true, .type = type, .value = wt_lanes_get(value, lane)};
 }
 
-/* Set the first four, and leave the rest zero. No other thread may write to `out` meanwhile. */
+/* Set the first five, and leave the rest zero. No other thread may write to `out` meanwhile. */
 typedef struct {
     FILE *out;
     wt_table_format format;
     const char *const *names;
     size_t column_count;
+    /* Every text of a CSV is quoted, so that a reader that guesses the dialect from the first rows is right.
+     */
+    bool always_quotes;
 
     uint64_t row_count;
     WT_ARRAY(char *) pending; /* text is aligned some rows at a time */
     struct wt_table_column *columns;
 } wt_table;
+
+/* An untrusted text as a table that always quotes has it. The caller frees it. NULL if memory ran out. */
+char *wt_table_quote(wt_table_format format, const char *text);
 
 /* As JSON, the table is an array without a line end. */
 bool wt_table_begin(wt_table *table, wt_error *error);

@@ -16,17 +16,6 @@ static uint64_t bit(uint64_t slot)
     return UINT64_C(1) << slot;
 }
 
-static uint64_t product(uint64_t a, uint64_t b)
-{
-    uint64_t result;
-    return __builtin_mul_overflow(a, b, &result) ? UINT64_MAX : result;
-}
-
-uint64_t wt_copy_bytes(const wt_host_event *copy)
-{
-    return product(copy->copy.row_bytes, product(copy->copy.rows, copy->copy.slices));
-}
-
 static uint64_t slots_touching(const wt_uploads *uploads, uint64_t slots, wt_span span)
 {
     uint64_t touched = 0;

@@ -33,9 +33,6 @@ typedef struct {
     wt_bytes written;
 } wt_upload_use;
 
-/* The bytes that a copy moves; saturating. */
-uint64_t wt_copy_bytes(const wt_host_event *copy);
-
 /* All these return false if memory ran out. For each launch in order: take the host events before it; watch
  * its chunks, on any thread; add up the uses; end it. */
 bool wt_uploads_advance(wt_uploads *uploads, const wt_trace *trace, size_t position);
