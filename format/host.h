@@ -42,6 +42,7 @@ typedef enum {
      * late, but comes before any recorded work that could touch it */
     WT_HOST_SUB_ALLOCATE = 25,
     WT_HOST_SUB_FREE = 26, /* sub_buffer: the address, and WT_SUB_TENSOR as it was. Orders nothing */
+    WT_HOST_EXPORT = 27,   /* memory.address: an allocation was offered to other processes */
     WT_HOST_KIND_COUNT
 } wt_host_kind;
 

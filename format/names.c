@@ -25,7 +25,8 @@ NAMES(wt_value_type_name, "unknown", "integer", "f16", "bf16", "f32", "f64")
 NAMES(wt_host_kind_name, "unknown", "context-create", "context-destroy", "stream-create", "stream-destroy",
       "launch", "launch-end", "allocate", "free", "copy", "memset", "event-record", "stream-wait",
       "event-synced", "stream-synced", "context-synced", "graph-edge", "graph-launch", "stream-value",
-      "cuda-error", "gap", "callback", "assert", "range-begin", "range-end", "sub-allocate", "sub-free")
+      "cuda-error", "gap", "callback", "assert", "range-begin", "range-end", "sub-allocate", "sub-free",
+      "export")
 NAMES(wt_memory_kind_name, "device", "managed", "pinned", "pool", "variable", "virtual", "imported",
       "internal", "system")
 NAMES(wt_copy_direction_name, "unknown", "host-to-host", "host-to-device", "device-to-host",

@@ -46,6 +46,7 @@ static const field fields[] = {
     {WT_HOST_ALLOCATE, "pitch", AT(memory.pitch_bytes), UNLESS_ZERO},
     {WT_HOST_ALLOCATE, "row_bytes", AT(memory.row_bytes), UNLESS_ZERO},
     {WT_HOST_FREE, "address", AT(memory.address), HEX},
+    {WT_HOST_EXPORT, "address", AT(memory.address), HEX},
     {WT_HOST_SUB_ALLOCATE, "address", AT(sub_buffer.address), HEX},
     {WT_HOST_SUB_ALLOCATE, "bytes", AT(sub_buffer.size_bytes), ALWAYS},
     {WT_HOST_SUB_ALLOCATE, "reserved_bytes", AT(sub_buffer.reserved_bytes), ALWAYS},

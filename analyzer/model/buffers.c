@@ -166,6 +166,7 @@ wt_span wt_buffer_extent(const wt_trace *trace, const wt_buffer *buffer, size_t 
 
 bool wt_buffer_has_unseen_writers(const wt_buffer *buffer)
 {
+    if (buffer->is_exported) return true;
     return buffer->kind != WT_MEMORY_DEVICE && buffer->kind != WT_MEMORY_POOL &&
            buffer->kind != WT_MEMORY_VARIABLE && buffer->kind != WT_MEMORY_HEAP;
 }

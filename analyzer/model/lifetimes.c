@@ -52,6 +52,12 @@ static void release(host_memory *memory, const wt_host_event *event, size_t posi
     }
 }
 
+static void mark_exported(const host_memory *memory, const wt_host_event *event)
+{
+    wt_buffer *buffer = live_buffer(&memory->live, memory->list, event->memory.address);
+    if (buffer) buffer->is_exported = true;
+}
+
 /* Pools and virtual mappings belong to the device, and outlive a context. */
 static void end_with_contexts(const wt_trace *trace, const host_memory *memory)
 {
@@ -75,6 +81,7 @@ bool wt_list_host_buffers(const wt_trace *trace, wt_buffer_list *list)
         const wt_host_event *event = &trace->contents->host_events[i];
         if (event->kind == WT_HOST_ALLOCATE) ok = allocate(&memory, event, i);
         if (event->kind == WT_HOST_FREE) release(&memory, event, i);
+        if (event->kind == WT_HOST_EXPORT) mark_exported(&memory, event);
         if (event->kind == WT_HOST_CONTEXT_DESTROY) ok = wt_map_set(&memory.contexts, event->context, i);
     }
     if (ok) end_with_contexts(trace, &memory);

@@ -65,6 +65,7 @@ static bool allocate(listing *all, const wt_host_event *event, size_t position)
     uint64_t size_bytes = WT_MIN(event->sub_buffer.size_bytes, span.end - span.start);
     wt_buffer buffer = {
         .kind = pool->kind,
+        .is_exported = pool->is_exported,
         .address = span.start,
         .size_bytes = size_bytes,
         .padding_bytes = span.end - span.start - size_bytes,

@@ -53,6 +53,7 @@ static void on_driver_call(Sanitizer_CallbackId id, const Sanitizer_CallbackData
     if (result == CUDA_SUCCESS) {
         wt_on_ordering_call(call->context);
         wt_on_graph_call();
+        wt_on_sharing_call(call->context);
     } else if (!runtime_depth) { /* the runtime makes calls that may fail, and the program never knows */
         wt_on_failed_call(call->functionName, result, wt_context_id(call->context));
     }

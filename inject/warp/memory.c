@@ -165,6 +165,21 @@ static void add_reported(const Sanitizer_ResourceMemoryData *memory, wt_memory_k
     add_buffer(&event, memory->address, memory->size, kind);
 }
 
+void wt_on_sharing_call(CUcontext context)
+{
+    const void *parameters = wt_current_call.parameters;
+    CUdeviceptr address, start;
+    if (wt_current_call.id == WT_DRIVER(cuIpcGetMemHandle))
+        address = ((const cuIpcGetMemHandle_params *)parameters)->dptr;
+    else if (wt_current_call.id == WT_DRIVER(cuMemPoolExportPointer))
+        address = ((const cuMemPoolExportPointer_params *)parameters)->ptr;
+    else
+        return;
+    wt_host_event event = wt_call_event(WT_HOST_EXPORT, context, NULL);
+    event.memory.address = cuMemGetAddressRange(&start, NULL, address) == CUDA_SUCCESS ? start : address;
+    wt_send_event(&event);
+}
+
 void wt_on_memory(Sanitizer_CallbackId id, const Sanitizer_ResourceMemoryData *memory)
 {
     switch (id) {

@@ -7,6 +7,8 @@
 /* Passes over resources that are no memory. */
 void wt_on_memory(Sanitizer_CallbackId id, const Sanitizer_ResourceMemoryData *memory);
 void wt_on_external_memory(Sanitizer_CallbackId id, const Sanitizer_ExternalMemoryData *memory);
+/* After a driver call that succeeded, which may have offered a buffer to other processes. */
+void wt_on_sharing_call(CUcontext context);
 void wt_on_graph_allocation(const Sanitizer_ResourceMemoryData *memory);
 void wt_add_variable(CUcontext context, uint64_t address, uint64_t size_bytes, const char *name);
 void wt_free_buffer(uint64_t address, Sanitizer_StreamHandle stream);

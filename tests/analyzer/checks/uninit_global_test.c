@@ -196,6 +196,16 @@ TEST(memory_that_others_can_write_counts_as_written)
     }
 }
 
+TEST(a_buffer_that_is_exported_to_other_processes_counts_as_written)
+{
+    for (int is_another = 0; is_another < 2; is_another++) {
+        program p = begin();
+        uint64_t another = trace_allocate(p.t, BYTES);
+        trace_host(p.t, WT_HOST_EXPORT, .memory = {is_another ? another : p.buffer});
+        assert_int_equal(read_all(&p), is_another ? THREADS : 0);
+    }
+}
+
 TEST(a_launch_with_unseen_writes_may_have_written_anything)
 {
     for (int is_recorded = 0; is_recorded <= 1; is_recorded++) {
@@ -240,6 +250,7 @@ int main(void)
         cmocka_unit_test(a_structs_unwritten_word_is_a_field_if_arithmetic_takes_it_before_a_store_does),
         cmocka_unit_test(a_library_is_blamed_only_for_a_blank_buffer_of_the_users),
         cmocka_unit_test(memory_that_others_can_write_counts_as_written),
+        cmocka_unit_test(a_buffer_that_is_exported_to_other_processes_counts_as_written),
         cmocka_unit_test(a_launch_with_unseen_writes_may_have_written_anything),
         cmocka_unit_test(a_kernel_that_polls_may_read_what_another_stream_writes_later),
     };
