@@ -77,7 +77,8 @@ enum {
     "  --baseline FILE      fail only for findings that this earlier JSON report lacks\n"   \
     "  --checks LIST        run only these checks: kinds or globs, such as 'oob-*,hang'\n"  \
     "  --rules FILE         also apply these never, always and ignore rules\n"              \
-    "  --fail-on LEVEL      exit 1 for an error (default), for a warning too, or never\n"   \
+    "  --fail-on error|warning|never\n"                                                     \
+    "                       exit 1 for an error (default), for a warning too, or never\n"   \
     "  --allow-empty        accept a run in which no kernel, or no rule's, was recorded\n"  \
     "  --all                show every finding in full, however many there are\n"           \
     "  --kernel GLOB        show only findings in these kernels\n"                          \
