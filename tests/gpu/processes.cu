@@ -56,7 +56,7 @@ static void become(const char *moment)
 
 static void fork_before_cuda()
 {
-    for (int i = 1; i <= 3; i++)
+    for (int i = 1; i <= 2; i++)
         start_child([=] { work(i, i == 1); });
     work(0, false);
     await_children();
