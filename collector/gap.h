@@ -10,7 +10,7 @@
 static inline bool wt_write_gap(wt_writer *writer, uint64_t flags, uint64_t lost_records,
                                 const char *sentence, wt_error *error)
 {
-    wt_host_event gap = {.kind = WT_HOST_GAP, .flags = flags, .gap = {lost_records}};
+    wt_host_event gap = {.kind = WT_HOST_GAP, .flags = flags, .gap.lost_records = lost_records};
     gap.data = sentence;
     gap.data_bytes = strlen(sentence);
     return wt_writer_add_host_event(writer, &gap, error);

@@ -56,7 +56,8 @@ bool wt_block_keep(wt_block *block, atomic_size_t *bytes_in_use, wt_error *error
 {
     if (block->bytes_in_use) return true;
     block->bytes_in_use = bytes_in_use;
-    return (*bytes_in_use += block->size_bytes) <= WT_SEARCH_MAX_STATE_BYTES ||
+    return atomic_fetch_add(bytes_in_use, block->size_bytes) + block->size_bytes <=
+               WT_SEARCH_MAX_STATE_BYTES ||
            wt_fail(error,
                    "this needs more than %s for the threads of one launch; narrow it, as with `bid < 1000 && "
                    "...`",

@@ -46,7 +46,7 @@ static bool end_launch(wt_timeline *timeline, const wt_host_event *launch, bool 
                          .context = launch->context,
                          .start_ns = is_late ? launch->start_ns : 0,
                          .end_ns = is_late ? launch->end_ns : 0,
-                         .launch_end = {launch->launch.number}};
+                         .launch_end.number = launch->launch.number};
     return timeline->sink(timeline->context, &end, error);
 }
 
