@@ -13,7 +13,8 @@ typedef struct {
     wt_tally tally;
     uint64_t used_pointers; /* address_arguments of the accesses that were in bounds */
     uint64_t unknown_accesses;
-    bool lacks_stack_bounds;
+    bool lacks_stack_bounds, has_checked_stack;
+    bool has_other_faults; /* than global ones; twins repeat those */
 } gathered;
 
 typedef struct {
@@ -48,28 +49,57 @@ static bool add_faults(gathered *strand, const wt_view *view, uint64_t block, co
     return true;
 }
 
+/* False if memory ran out. */
+static bool judge(gathered *strand, const wt_view *view, const wt_run *run, const wt_event *event)
+{
+    const wt_site *site = wt_view_site(view, event);
+    if (!wt_site_is_access(site)) return true;
+    wt_access access = wt_classify(view, event);
+    const wt_instruction *instruction = view->instructions[event->site];
+    if (instruction && site->space == WT_GLOBAL && event->mask & ~access.oob)
+        strand->used_pointers |= instruction->address_arguments;
+    if (site->space == WT_LOCAL && site->function != WT_NONE && !strand->has_checked_stack) {
+        strand->lacks_stack_bounds |= wt_lane_target(view, event, wt_first_lane(event->mask)).span.start == 0;
+        strand->has_checked_stack = true;
+    }
+    if (access.unknown) strand->unknown_accesses += wt_lane_count(access.unknown);
+    if (!wt_access_faults(&access)) return true;
+    strand->has_other_faults |= site->space != WT_GLOBAL;
+    return add_faults(strand, view, run->block, event, &access);
+}
+
+/* Settles the chunk's global accesses by their sites, if all stay inside their buffers. */
+static bool settle_globals(gathered *strand, const wt_view *view)
+{
+    uint64_t used_pointers = 0;
+    for (uint32_t site = 0; site < view->batch->sites.count; site++) {
+        if (!view->outline->reaches.items[site].first || !wt_site_is_access(&view->batch->sites.items[site]))
+            continue;
+        if (!wt_site_stays_inside(view, site)) return false;
+        if (view->instructions[site]) used_pointers |= view->instructions[site]->address_arguments;
+    }
+    strand->used_pointers |= used_pointers;
+    return true;
+}
+
 static bool visit(void *context, void *state, const wt_view *view, wt_error *error)
 {
     (void)context;
     gathered *strand = state;
-    bool checked_stack = false;
-    WT_EACH_EVENT (run, event, view->batch) {
-        const wt_site *site = wt_view_site(view, event);
-        if (!wt_site_is_access(site)) continue;
-        wt_access access = wt_classify(view, event);
-        const wt_instruction *instruction = view->instructions[event->site];
-        if (instruction && site->space == WT_GLOBAL && event->mask & ~access.oob)
-            strand->used_pointers |= instruction->address_arguments;
-        if (site->space == WT_LOCAL && site->function != WT_NONE && !checked_stack) {
-            strand->lacks_stack_bounds |=
-                wt_lane_target(view, event, wt_first_lane(event->mask)).span.start == 0;
-            checked_stack = true;
+    strand->has_checked_stack = false;
+    bool globals_are_settled = settle_globals(strand, view), ok = true;
+    WT_EACH_RUN (run, view->batch) {
+        if (!wt_run_is_twin(view, run) || strand->has_other_faults) {
+            const wt_event *events = view->batch->events.items + run->first_event;
+            for (uint32_t i = 0; ok && i < run->event_count; i++)
+                if (!globals_are_settled || wt_view_site(view, &events[i])->space != WT_GLOBAL)
+                    ok = judge(strand, view, run, &events[i]);
+        } else if (!globals_are_settled) {
+            WT_EACH_GLOBAL_EVENT (event, view, run)
+                ok = ok && judge(strand, view, run, event);
         }
-        if (access.unknown) strand->unknown_accesses += wt_lane_count(access.unknown);
-        if (wt_access_faults(&access) && !add_faults(strand, view, run->block, event, &access))
-            return wt_fail_memory(error);
     }
-    return true;
+    return ok || wt_fail_memory(error);
 }
 
 static bool merge(void *context, void *state, const wt_launch *launch, wt_error *error)
@@ -177,6 +207,7 @@ const wt_check wt_check_bad_access = {
              WT_KIND_BIT(WT_FINDING_USE_AFTER_FREE),
     .state_bytes = sizeof(check_state),
     .visitor = {.strand_bytes = sizeof(gathered),
+                .needs_outline = true,
                 .visit = visit,
                 .merge = merge,
                 .end_launch = end_launch,

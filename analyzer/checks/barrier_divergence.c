@@ -220,8 +220,10 @@ static bool visit(void *context, void *state, const wt_view *view, wt_error *err
     (void)context;
     strand_state *strand = state;
     strand->trace = view->trace;
-    for (size_t i = 0; i < view->batch->runs.count; i++)
-        if (!follow_run(strand, view, &view->batch->runs.items[i])) return wt_fail_memory(error);
+    WT_EACH_RUN (run, view->batch) {
+        if (wt_run_is_twin(view, run) && !strand->found.list.count) continue;
+        if (!follow_run(strand, view, run)) return wt_fail_memory(error);
+    }
     return true;
 }
 
@@ -300,6 +302,7 @@ const wt_check wt_check_barrier_divergence = {
     .state_bytes = sizeof(check_state),
     .visitor = {.strand_bytes = sizeof(strand_state),
                 .wants_launch = wants_launch,
+                .needs_outline = true,
                 .visit = visit,
                 .merge = merge,
                 .end_launch = end_launch,

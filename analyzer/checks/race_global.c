@@ -196,6 +196,7 @@ const wt_check wt_check_race_global = {
     .state_bytes = sizeof(check_state),
     .visitor = {.strand_bytes = sizeof(wt_first_look),
                 .wants_launch = wants_launch,
+                .needs_outline = true,
                 .visit = visit,
                 .merge = merge,
                 .end_launch = end_launch,

@@ -45,6 +45,7 @@ typedef struct {
     wt_blocks blocks;
     wt_replay *replay;
     wt_map clean_patterns;
+    bool has_conflicts; /* or has had a replay that left it open */
     outcome outcome;
 } strand_state;
 
@@ -77,6 +78,7 @@ static bool check_window(void *context, const wt_step_log *log)
     if (wt_map_get(&strand->clean_patterns, pattern)) return true;
     if (!strand->replay && !(strand->replay = wt_replay_new())) return false;
     wt_replay_result result = replay_logs(strand->replay, strand->scribing.launch, log, 1, &strand->outcome);
+    strand->has_conflicts |= result != WT_REPLAY_CLEAN;
     if (result != WT_REPLAY_CLEAN || !pattern) return result != WT_REPLAY_NO_MEMORY;
     if (strand->clean_patterns.count == MAX_CLEAN_PATTERNS) wt_map_clear(&strand->clean_patterns);
     return wt_map_set(&strand->clean_patterns, pattern, true);
@@ -122,8 +124,11 @@ static bool visit(void *context, void *state, const wt_view *view, wt_error *err
                                          .context = strand};
         ok = wt_scribing_start(&strand->scribing, view->trace, view->launch);
     }
-    for (size_t i = 0; ok && i < view->batch->runs.count; i++)
-        ok = follow_run(strand, view, &view->batch->runs.items[i]);
+    /* Twins may differ in the global flags that they wait for, and in their place in a cluster. */
+    bool twins_agree = !strand->scribing.with_flags && wt_cluster_size(view->launch) == 1;
+    WT_EACH_RUN (run, view->batch)
+        if (!twins_agree || strand->has_conflicts || !wt_run_is_twin(view, run))
+            ok = ok && follow_run(strand, view, run);
     return ok || wt_fail_memory(error);
 }
 
@@ -246,6 +251,7 @@ const wt_check wt_check_race_shared = {
     .state_bytes = sizeof(check_state),
     .visitor = {.strand_bytes = sizeof(strand_state),
                 .wants_launch = wants_launch,
+                .needs_outline = true,
                 .visit = visit,
                 .end_strand = end_strand,
                 .merge = merge,

@@ -239,6 +239,7 @@ const wt_check wt_check_transfer = {
     .visitor = {.strand_bytes = sizeof(wt_upload_use),
                 .in_launch_order = true,
                 .begin_launch = begin_launch,
+                .needs_outline = true,
                 .visit = visit,
                 .merge = merge,
                 .end_launch = end_launch,

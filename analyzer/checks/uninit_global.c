@@ -70,16 +70,6 @@ static bool add_bits(wt_bytes *set, uint64_t address, uint32_t bits)
     return true;
 }
 
-static bool add_accessed(wt_bytes *set, const wt_view *view, const wt_event *event, uint32_t lanes)
-{
-    if (lanes == event->mask && wt_event_is_dense(view->batch, event))
-        return wt_bytes_add(set, wt_event_span(view->batch, event));
-    uint32_t size = wt_view_site(view, event)->size_bytes;
-    WT_EACH_LANE (lane, lanes)
-        if (!wt_bytes_add(set, wt_span_at(wt_lane_address(view->batch, event, lane), size))) return false;
-    return true;
-}
-
 static bool note_write(gathered *strand, const wt_view *view, const wt_event *event, uint64_t key)
 {
     const wt_bytes *read = wt_map_pointer(&strand->warps, key);
@@ -89,8 +79,8 @@ static bool note_write(gathered *strand, const wt_view *view, const wt_event *ev
             if (wt_bytes_has_any(read, wt_span_at(wt_lane_address(view->batch, event, lane), size)))
                 updates |= 1U << lane;
     }
-    return add_accessed(&strand->updated, view, event, updates) &&
-           add_accessed(&strand->initialised, view, event, event->mask & ~updates);
+    return wt_bytes_add_lanes(&strand->updated, view, event, updates) &&
+           wt_bytes_add_lanes(&strand->initialised, view, event, event->mask & ~updates);
 }
 
 /* Lanes that are out of bounds have a finding of their own. */
@@ -121,6 +111,17 @@ static bool note_read(const check_state *check, gathered *strand, const wt_view 
     return true;
 }
 
+static bool note_access(const check_state *check, gathered *strand, const wt_view *view,
+                        const wt_event *event, uint64_t key)
+{
+    if (!wt_bytes_has_any(&check->unwritten.bytes, wt_event_span(view->batch, event))) return true;
+    wt_effect effect = wt_effect_of(view, event);
+    if (effect == WT_WRITES) return note_write(strand, view, event, key);
+    if (effect != WT_READS && effect != WT_UPDATES) return true;
+    return note_read(check, strand, view, event, key) &&
+           (effect == WT_READS || wt_bytes_add_lanes(&strand->updated, view, event, event->mask));
+}
+
 static bool visit(void *context, void *state, const wt_view *view, wt_error *error)
 {
     const check_state *check = context;
@@ -129,22 +130,22 @@ static bool visit(void *context, void *state, const wt_view *view, wt_error *err
     for (size_t i = 0; i < batch->sites.count; i++)
         strand->synchronises |= batch->sites.items[i].space == WT_GLOBAL && view->instructions[i] &&
                                 view->instructions[i]->scope != WT_SCOPE_NONE;
-    wt_span bounds = {view->chunk->lowest_global, wt_span_at(view->chunk->highest_global, 1).end};
-    if (!wt_bytes_has_any(&check->unwritten.bytes, bounds)) return true;
-    WT_EACH_EVENT (run, event, batch) {
-        bool ok = true;
-        if (wt_view_site(view, event)->space == WT_GLOBAL &&
-            wt_bytes_has_any(&check->unwritten.bytes, wt_event_span(batch, event))) {
-            wt_effect effect = wt_effect_of(view, event);
-            uint64_t key = warp_key(run->block, event->warp);
-            if (effect == WT_WRITES) ok = note_write(strand, view, event, key);
-            if (effect == WT_READS || effect == WT_UPDATES) ok = note_read(check, strand, view, event, key);
-            if (effect == WT_UPDATES) ok = ok && add_accessed(&strand->updated, view, event, event->mask);
-        }
-        if (!ok) return wt_fail_memory(error);
-        if (wt_event_ends_block(batch, run, event)) end_block(strand, view->launch, run->block);
+    bool *reaches_unwritten = calloc(batch->sites.count + 1, sizeof *reaches_unwritten);
+    bool ok = reaches_unwritten, any_does = false;
+    for (size_t i = 0; ok && i < batch->sites.count; i++) {
+        reaches_unwritten[i] =
+            wt_bytes_has_any(&check->unwritten.bytes, view->outline->reaches.items[i].bounds);
+        any_does |= reaches_unwritten[i];
     }
-    return true;
+    for (size_t i = 0; ok && any_does && i < batch->runs.count; i++) {
+        const wt_run *run = &batch->runs.items[i];
+        WT_EACH_GLOBAL_EVENT (event, view, run)
+            if (reaches_unwritten[event->site])
+                ok = ok && note_access(check, strand, view, event, warp_key(run->block, event->warp));
+        if (run->ends_block) end_block(strand, view->launch, run->block);
+    }
+    free(reaches_unwritten);
+    return ok || wt_fail_memory(error);
 }
 
 static bool merge(void *context, void *state, const wt_launch *launch, wt_error *error)
@@ -193,7 +194,7 @@ static bool find_readers(void *context, void *state, const wt_view *view, wt_err
             wt_bytes_has_any(&check->launch.suspect, wt_event_span(view->batch, event))) {
             wt_effect effect = wt_effect_of(view, event);
             wt_bytes *written = wt_map_object(&strand->warps, warp_key(run->block, 0), sizeof *written);
-            ok = written && (effect != WT_WRITES || add_accessed(written, view, event, event->mask));
+            ok = written && (effect != WT_WRITES || wt_bytes_add_lanes(written, view, event, event->mask));
             if (ok && (effect == WT_READS || effect == WT_UPDATES))
                 ok = wt_tally_add(&strand->tally, view, run->block, event,
                                   (wt_fault){WT_FINDING_UNINIT_GLOBAL, WT_ERROR,
@@ -341,6 +342,7 @@ const wt_check wt_check_uninit_global = {
                 .in_launch_order = true,
                 .wants_chunk = wants_chunk,
                 .begin_launch = begin_launch,
+                .needs_outline = true,
                 .visit = visit,
                 .merge = merge,
                 .end_launch = end_launch,

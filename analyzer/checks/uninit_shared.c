@@ -212,8 +212,10 @@ static bool visit(void *context, void *state, const wt_view *view, wt_error *err
         const wt_site *site = &batch->sites.items[i];
         strand->gave_up |= site->space == WT_CLUSTER && (site->kind == WT_STORE || site->kind == WT_ATOMIC);
     }
+    bool was_tainted = false;
     for (size_t i = 0; i < batch->runs.count && !strand->gave_up; i++) {
         const wt_run *run = &batch->runs.items[i];
+        if (wt_run_is_twin(view, run) && !was_tainted) continue;
         block_state *block = open_block(strand, view->launch, run->block);
         bool ok = block;
         for (size_t k = 0; ok && k < run->event_count && (block->unwritten_bytes || block->is_tainted); k++) {
@@ -224,6 +226,7 @@ static bool visit(void *context, void *state, const wt_view *view, wt_error *err
         }
         if (!ok || (run->ends_block && !judge_suspects(strand, view->launch, block)))
             return wt_fail_memory(error);
+        was_tainted = block->is_tainted;
         if (run->ends_block) {
             wt_map_remove(&strand->blocks, run->block);
             free_block(block);
@@ -363,6 +366,7 @@ const wt_check wt_check_uninit_shared = {
     .visitor = {.strand_bytes = sizeof(gathered),
                 .wants_launch = wants_launch,
                 .wants_chunk = wants_chunk,
+                .needs_outline = true,
                 .visit = visit,
                 .end_strand = end_strand,
                 .merge = merge,

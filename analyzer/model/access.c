@@ -86,6 +86,31 @@ bool wt_event_is_dense(const wt_batch *batch, const wt_event *event)
     return !has_holes && llabs(event->lane_stride) <= batch->sites.items[event->site].size_bytes;
 }
 
+unsigned wt_lane_spans(const wt_batch *batch, const wt_event *event, uint32_t lanes,
+                       wt_span spans[WT_WARP_LANES])
+{
+    if (lanes == event->mask && wt_event_is_dense(batch, event)) {
+        spans[0] = wt_event_span(batch, event);
+        return 1;
+    }
+    uint64_t size = batch->sites.items[event->site].size_bytes;
+    bool has_dense_rows =
+        lanes == UINT32_MAX && event->list == WT_NONE && event->lane_stride == (int64_t)size;
+    unsigned count = 0, width = has_dense_rows ? 1U << event->row_shift : 1;
+    for (; lanes; lanes &= (uint32_t)(UINT64_MAX << (wt_first_lane(lanes) + width)))
+        count = wt_append_span(spans, count,
+                               wt_span_at(wt_lane_address(batch, event, wt_first_lane(lanes)), size * width));
+    return count;
+}
+
+bool wt_bytes_add_lanes(wt_bytes *set, const wt_view *view, const wt_event *event, uint32_t lanes)
+{
+    wt_span spans[WT_WARP_LANES];
+    for (unsigned i = 0, count = wt_lane_spans(view->batch, event, lanes, spans); i < count; i++)
+        if (!wt_bytes_add(set, spans[i])) return false;
+    return true;
+}
+
 static bool may_fill_with_zeros(const wt_site *site, const wt_instruction *instruction)
 {
     if (site->kind != WT_LOAD || (site->flags & (WT_ASYNC | WT_BULK)) != WT_ASYNC) return false;
@@ -115,8 +140,7 @@ uint32_t wt_site_alignment(const wt_site *site)
 static uint32_t misaligned_lanes(const wt_batch *batch, const wt_event *event, const wt_site *site)
 {
     uint32_t alignment = wt_site_alignment(site);
-    uint64_t bits = event->address | (uint32_t)event->lane_stride | (uint32_t)event->row_stride;
-    if (event->list == WT_NONE && !(bits & (alignment - 1))) return 0;
+    if (!(wt_address_bits(batch, event) & (alignment - 1))) return 0;
     uint32_t lanes = 0;
     WT_EACH_LANE (lane, event->mask)
         if (wt_lane_address(batch, event, lane) & (alignment - 1)) lanes |= 1U << lane;
@@ -247,6 +271,14 @@ wt_access wt_classify(const wt_view *view, const wt_event *event)
     access.misaligned = misaligned_lanes(view->batch, event, site);
     if (site->flags & WT_WITHHELD && site->space != WT_GLOBAL) access.oob |= event->mask & ~access.misaligned;
     return access;
+}
+
+bool wt_site_stays_inside(const wt_view *view, uint32_t site)
+{
+    const wt_reach *reach = &view->outline->reaches.items[site];
+    const wt_region *hit = &view->classifier->hits.items[site];
+    return wt_classify(view, reach->first).inside && hit->buffer && wt_span_holds(hit->span, reach->bounds) &&
+           !(reach->address_bits & (wt_site_alignment(&view->batch->sites.items[site]) - 1));
 }
 
 bool wt_common_target(const wt_view *view, const wt_event *event, wt_span *span)

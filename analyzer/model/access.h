@@ -3,7 +3,7 @@
 #ifndef WT_ANALYZER_MODEL_ACCESS_H
 #define WT_ANALYZER_MODEL_ACCESS_H
 
-#include "analyzer/model/buffers.h"
+#include "analyzer/model/bytes.h"
 #include "analyzer/model/view.h"
 
 /* A global address this low is a null pointer with an offset. */
@@ -27,6 +27,10 @@ static inline uint32_t wt_access_faults(const wt_access *access)
 
 /* All zero for what is not a load, a store or an atomic. A warp within one buffer costs a few comparisons. */
 wt_access wt_classify(const wt_view *view, const wt_event *event);
+
+/* Whether all accesses of a global site in this chunk are aligned and inside one buffer. May say no where
+ * they are. The view needs its outline, in which the site must have events. */
+bool wt_site_stays_inside(const wt_view *view, uint32_t site);
 
 /* What one lane meant to touch. Its offset is (int64_t)(address - span.start). */
 typedef struct {
@@ -52,6 +56,17 @@ uint32_t wt_launch_pointer_into(const wt_launch *launch, wt_span span);
 /* What the site's addresses must be a multiple of; at least 1. */
 uint32_t wt_site_alignment(const wt_site *site);
 
+/* Every active lane's address is a multiple of the lowest of these bits. */
+static inline uint64_t wt_address_bits(const wt_batch *batch, const wt_event *event)
+{
+    if (event->list == WT_NONE)
+        return event->address | (uint32_t)event->lane_stride | (uint32_t)event->row_stride;
+    uint64_t bits = 0;
+    for (unsigned i = 0, count = wt_lane_count(event->mask); i < count; i++)
+        bits |= batch->addresses.items[event->list + i];
+    return bits;
+}
+
 /* wt_event_span, for any event. */
 wt_span wt_span_of_lanes(const wt_batch *batch, const wt_event *event);
 
@@ -74,5 +89,21 @@ wt_span wt_used_span(const wt_view *view, const wt_event *event, unsigned lane);
 /* Whether the lanes together touch exactly the bytes of wt_event_span, as in a coalesced access. May say no
  * for an unusual pattern that does. */
 bool wt_event_is_dense(const wt_batch *batch, const wt_event *event);
+
+/* The bytes that some of the event's lanes touch, in as few spans as is cheap. Returns how many. */
+unsigned wt_lane_spans(const wt_batch *batch, const wt_event *event, uint32_t lanes,
+                       wt_span spans[WT_WARP_LANES]);
+/* Adds those to a set. False if memory ran out. */
+bool wt_bytes_add_lanes(wt_bytes *set, const wt_view *view, const wt_event *event, uint32_t lanes);
+
+/* Appends a span to `count` others, or lengthens the last if it starts there. Returns the new count. */
+static inline unsigned wt_append_span(wt_span *spans, unsigned count, wt_span span)
+{
+    if (count > 0 && span.start >= spans[count - 1].start && span.start <= spans[count - 1].end)
+        spans[count - 1].end = WT_MAX(spans[count - 1].end, span.end);
+    else if (span.start < span.end)
+        spans[count++] = span;
+    return count;
+}
 
 #endif

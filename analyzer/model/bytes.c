@@ -1,5 +1,6 @@
 /* A radix tree over addresses. A slot is NULL for an empty stretch, FULL for a full one, and otherwise points
- * to a branch or, at level 0, to a bitmap. No branch or bitmap is ever wholly empty or full. */
+ * to a branch or, at level 0, to a bitmap. No branch or bitmap is ever wholly empty or full. The root is no
+ * higher than the set needs, which for the buffers of one GPU is about half the way. */
 #include "analyzer/model/bytes.h"
 
 #include <stdlib.h>
@@ -9,9 +10,9 @@ enum {
     WORD_BITS = 64,
     LEAF_SHIFT = 12,
     LEAF_WORDS = (1 << LEAF_SHIFT) / WORD_BITS,
-    BRANCH_SHIFT = 8,
+    BRANCH_SHIFT = 6,
     BRANCH_SLOTS = 1 << BRANCH_SHIFT,
-    TOP_LEVEL = 6,
+    TOP_LEVEL = 8,
 };
 
 typedef struct {
@@ -20,7 +21,7 @@ typedef struct {
 } leaf;
 
 typedef struct {
-    unsigned empty_slots, full_slots;
+    uint64_t used, full; /* a bit for each slot that is not NULL, and for each that is FULL */
     void *slots[BRANCH_SLOTS];
 } branch;
 
@@ -37,11 +38,27 @@ static uint64_t level_bytes(unsigned level)
     return UINT64_C(1) << level_shift(level);
 }
 
+static wt_span extent(const wt_bytes *set)
+{
+    return wt_span_at(set->base, level_bytes(set->level));
+}
+
+static size_t slot_of(uint64_t address, unsigned level)
+{
+    return (address >> level_shift(level - 1)) % BRANCH_SLOTS;
+}
+
+static size_t lowest_bit(uint64_t bits)
+{
+    return (size_t)__builtin_ctzll(bits);
+}
+
 static void free_node(void *node, unsigned level)
 {
     if (!node || node == FULL) return;
-    for (size_t i = 0; level > 0 && i < BRANCH_SLOTS; i++)
-        if (((branch *)node)->slots[i]) free_node(((branch *)node)->slots[i], level - 1);
+    const branch *inner = node;
+    for (uint64_t left = level ? inner->used & ~inner->full : 0; left; left &= left - 1)
+        free_node(inner->slots[lowest_bit(left)], level - 1);
     free(node);
 }
 
@@ -62,10 +79,10 @@ static bool expand(void **slot, unsigned level)
         leaf *bitmap = node;
         bitmap->members = 1U << LEAF_SHIFT;
         memset(bitmap->words, 0xff, sizeof bitmap->words);
-    } else if (level > 0) {
+    } else if (is_full) {
         branch *inner = node;
-        *(is_full ? &inner->full_slots : &inner->empty_slots) = BRANCH_SLOTS;
-        for (size_t i = 0; is_full && i < BRANCH_SLOTS; i++)
+        inner->used = inner->full = UINT64_MAX;
+        for (size_t i = 0; i < BRANCH_SLOTS; i++)
             inner->slots[i] = FULL;
     }
     *slot = node;
@@ -76,17 +93,19 @@ static void collapse(void **slot, unsigned level)
 {
     const leaf *bitmap = *slot;
     const branch *inner = *slot;
-    bool is_empty = level ? inner->empty_slots == BRANCH_SLOTS : bitmap->members == 0;
-    bool is_full = level ? inner->full_slots == BRANCH_SLOTS : bitmap->members == 1U << LEAF_SHIFT;
+    bool is_empty = level ? inner->used == 0 : bitmap->members == 0;
+    bool is_full = level ? inner->full == UINT64_MAX : bitmap->members == 1U << LEAF_SHIFT;
     if (!is_empty && !is_full) return;
     free(*slot);
     *slot = is_full ? FULL : NULL;
 }
 
-static void recount(branch *inner, bool was_empty, bool was_full, const void *now)
+/* After a slot has changed. */
+static void recount(branch *inner, size_t index)
 {
-    inner->empty_slots += (unsigned)!now - was_empty;
-    inner->full_slots += (unsigned)(now == FULL) - was_full;
+    uint64_t bit = UINT64_C(1) << index;
+    inner->used = inner->slots[index] ? inner->used | bit : inner->used & ~bit;
+    inner->full = inner->slots[index] == FULL ? inner->full | bit : inner->full & ~bit;
 }
 
 static void change_word(leaf *bitmap, size_t index, uint64_t bits, bool present)
@@ -119,31 +138,6 @@ static wt_span part_in_slot(wt_span span, unsigned level, size_t index)
     return (wt_span){WT_MAX(span.start, base) - base, WT_MIN(span.end - base, size)};
 }
 
-static bool change(void **slot, unsigned level, wt_span span, bool present)
-{
-    void *uniform = present ? FULL : NULL;
-    if (*slot == uniform) return true;
-    if (span.end - span.start == level_bytes(level)) {
-        fill(slot, level, uniform);
-        return true;
-    }
-    if (!expand(slot, level)) return false;
-    bool ok = true;
-    if (level == 0) {
-        change_leaf(*slot, span, present);
-    } else {
-        branch *inner = *slot;
-        unsigned shift = level_shift(level - 1);
-        for (size_t i = span.start >> shift; ok && i << shift < span.end; i++) {
-            bool was_empty = !inner->slots[i], was_full = inner->slots[i] == FULL;
-            ok = change(&inner->slots[i], level - 1, part_in_slot(span, level, i), present);
-            recount(inner, was_empty, was_full, inner->slots[i]);
-        }
-    }
-    collapse(slot, level);
-    return ok;
-}
-
 static bool change_all(void **slot, unsigned level, const void *other, bool present)
 {
     void *uniform = present ? FULL : NULL;
@@ -156,13 +150,32 @@ static bool change_all(void **slot, unsigned level, const void *other, bool pres
     bool ok = true;
     for (size_t i = 0; level == 0 && i < LEAF_WORDS; i++)
         change_word(*slot, i, ((const leaf *)other)->words[i], present);
-    for (size_t i = 0; ok && level > 0 && i < BRANCH_SLOTS; i++) {
+    for (uint64_t left = level ? ((const branch *)other)->used : 0; ok && left; left &= left - 1) {
         branch *inner = *slot;
-        const void *part = ((const branch *)other)->slots[i];
-        if (!part) continue;
-        bool was_empty = !inner->slots[i], was_full = inner->slots[i] == FULL;
-        ok = change_all(&inner->slots[i], level - 1, part, present);
-        recount(inner, was_empty, was_full, inner->slots[i]);
+        size_t i = lowest_bit(left);
+        ok = change_all(&inner->slots[i], level - 1, ((const branch *)other)->slots[i], present);
+        recount(inner, i);
+    }
+    collapse(slot, level);
+    return ok;
+}
+
+/* `which` says which bytes of the span change: it is FULL, or another set's node for just that span. */
+static bool change(void **slot, unsigned level, wt_span span, const void *which, bool present)
+{
+    if (*slot == (present ? FULL : NULL)) return true;
+    if (span.end - span.start == level_bytes(level)) return change_all(slot, level, which, present);
+    if (!expand(slot, level)) return false;
+    bool ok = true;
+    if (level == 0) {
+        change_leaf(*slot, span, present);
+    } else {
+        branch *inner = *slot;
+        unsigned shift = level_shift(level - 1);
+        for (size_t i = span.start >> shift; ok && i << shift < span.end; i++) {
+            ok = change(&inner->slots[i], level - 1, part_in_slot(span, level, i), which, present);
+            recount(inner, i);
+        }
     }
     collapse(slot, level);
     return ok;
@@ -187,29 +200,56 @@ static uint64_t find(const void *node, unsigned level, wt_span span, bool presen
         if (bits) return base + i * WORD_BITS + (unsigned)__builtin_ctzll(bits);
     }
     if (level == 0) return base + span.end;
+    const branch *inner = node;
     unsigned shift = level_shift(level - 1);
-    for (size_t i = span.start >> shift; i << shift < span.end; i++) {
+    uint64_t touched = word_bits((wt_span){span.start >> shift, ((span.end - 1) >> shift) + 1}, 0);
+    for (uint64_t left = (present ? inner->used : ~inner->full) & touched; left; left &= left - 1) {
+        size_t i = lowest_bit(left);
         wt_span part = part_in_slot(span, level, i);
-        uint64_t found = find(((const branch *)node)->slots[i], level - 1, part, present);
+        uint64_t found = find(inner->slots[i], level - 1, part, present);
         if (found < part.end) return base + (i << shift) + found;
     }
     return base + span.end;
 }
 
-/* Cuts the span to the addresses that the tree covers. False if none are left. */
-static bool clip(wt_span *span)
+/* Cuts the span to what the root covers, and counts it from there. False if nothing is left. */
+static bool localise(const wt_bytes *set, wt_span *span)
 {
-    span->end = WT_MIN(span->end, level_bytes(TOP_LEVEL));
-    return span->start < span->end;
+    uint64_t start = WT_MAX(span->start, set->base), end = WT_MIN(span->end, extent(set).end);
+    *span = (wt_span){start - set->base, end - set->base};
+    return set->root && start < end;
 }
 
-/* The bitmap that holds the address, or what stands for it. */
-static void *leaf_at(const wt_bytes *set, uint64_t address)
+/* Raises the root until it covers the span, which must not be empty or go past the top level's. */
+static bool cover(wt_bytes *set, wt_span span)
 {
-    void *node = address < level_bytes(TOP_LEVEL) ? set->root : NULL;
-    for (unsigned level = TOP_LEVEL; level > 0 && node && node != FULL; level--)
-        node = ((branch *)node)->slots[(address >> level_shift(level - 1)) % BRANCH_SLOTS];
+    if (!set->root) *set = (wt_bytes){.base = span.start & -level_bytes(0)};
+    while (!wt_span_holds(extent(set), span)) {
+        if (set->root) {
+            branch *above = calloc(1, sizeof *above);
+            if (!above) return false;
+            above->slots[slot_of(set->base, set->level + 1)] = set->root;
+            recount(above, slot_of(set->base, set->level + 1));
+            set->root = above;
+        }
+        set->base &= -level_bytes(++set->level);
+    }
+    return true;
+}
+
+/* The node that holds the address, or what stands for it, at a level that is at most the root's. */
+static void *node_at(const wt_bytes *set, uint64_t address, unsigned wanted_level)
+{
+    void *node = address - set->base < level_bytes(set->level) ? set->root : NULL;
+    for (unsigned level = set->level; level > wanted_level && node && node != FULL; level--)
+        node = ((branch *)node)->slots[slot_of(address, level)];
     return node;
+}
+
+static bool add(wt_bytes *set, wt_span span, const void *which)
+{
+    return cover(set, span) && change(&set->root, set->level,
+                                      (wt_span){span.start - set->base, span.end - set->base}, which, true);
 }
 
 /* A warp mostly adds a few bytes to a bitmap that exists and stays short of full. */
@@ -217,7 +257,7 @@ static bool add_quickly(wt_bytes *set, wt_span span)
 {
     uint64_t base = span.start >> LEAF_SHIFT << LEAF_SHIFT;
     if (span.end - base > level_bytes(0)) return false;
-    void *node = leaf_at(set, base);
+    void *node = node_at(set, base, 0);
     if (!node || node == FULL) return node;
     if (((leaf *)node)->members + (span.end - span.start) >= level_bytes(0)) return false;
     change_leaf(node, (wt_span){span.start - base, span.end - base}, true);
@@ -226,50 +266,56 @@ static bool add_quickly(wt_bytes *set, wt_span span)
 
 bool wt_bytes_add(wt_bytes *set, wt_span span)
 {
-    return !clip(&span) || add_quickly(set, span) || change(&set->root, TOP_LEVEL, span, true);
+    span.end = WT_MIN(span.end, level_bytes(TOP_LEVEL));
+    return span.start >= span.end || add_quickly(set, span) || add(set, span, FULL);
 }
 
 bool wt_bytes_remove(wt_bytes *set, wt_span span)
 {
-    return !clip(&span) || change(&set->root, TOP_LEVEL, span, false);
+    return !localise(set, &span) || change(&set->root, set->level, span, FULL, false);
 }
 
 bool wt_bytes_add_all(wt_bytes *set, const wt_bytes *other)
 {
-    return change_all(&set->root, TOP_LEVEL, other->root, true);
+    return !other->root || add(set, extent(other), other->root);
 }
 
 bool wt_bytes_remove_all(wt_bytes *set, const wt_bytes *other)
 {
-    return change_all(&set->root, TOP_LEVEL, other->root, false);
+    wt_span span = extent(other);
+    if (!localise(set, &span)) return true;
+    const void *which = other->level > set->level ? node_at(other, set->base, set->level) : other->root;
+    return !which || change(&set->root, set->level, span, which, false);
 }
 
 void wt_bytes_free(wt_bytes *set)
 {
-    fill(&set->root, TOP_LEVEL, NULL);
+    fill(&set->root, set->level, NULL);
 }
 
 bool wt_bytes_has_any(const wt_bytes *set, wt_span span)
 {
-    return clip(&span) && find(set->root, TOP_LEVEL, span, true) < span.end;
+    return localise(set, &span) && find(set->root, set->level, span, true) < span.end;
 }
 
 bool wt_bytes_has_all(const wt_bytes *set, wt_span span)
 {
     if (span.start >= span.end) return true;
-    return span.end <= level_bytes(TOP_LEVEL) && find(set->root, TOP_LEVEL, span, false) == span.end;
+    return wt_span_holds(extent(set), span) && localise(set, &span) &&
+           find(set->root, set->level, span, false) == span.end;
 }
 
 wt_span wt_bytes_first(const wt_bytes *set, wt_span span)
 {
-    if (clip(&span)) span.start = find(set->root, TOP_LEVEL, span, true);
-    if (span.start >= span.end) return (wt_span){0, 0};
-    return (wt_span){span.start, find(set->root, TOP_LEVEL, span, false)};
+    if (!localise(set, &span)) return (wt_span){0, 0};
+    span.start = find(set->root, set->level, span, true);
+    if (span.start == span.end) return (wt_span){0, 0};
+    return (wt_span){set->base + span.start, set->base + find(set->root, set->level, span, false)};
 }
 
 static uint64_t word_at(const wt_bytes *set, uint64_t address)
 {
-    const void *node = leaf_at(set, address);
+    const void *node = node_at(set, address, 0);
     if (!node || node == FULL) return node ? UINT64_MAX : 0;
     return ((const leaf *)node)->words[address / WORD_BITS % LEAF_WORDS];
 }

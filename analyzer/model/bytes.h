@@ -10,6 +10,8 @@
 
 typedef struct {
     void *root;
+    uint64_t base; /* where the root's addresses start */
+    unsigned level;
 } wt_bytes;
 
 static inline bool wt_bytes_is_empty(const wt_bytes *set)

@@ -32,7 +32,7 @@ typedef struct {
     const wt_selection *selection;
     const wt_visitor *visitors;
     size_t visitor_count;
-    visitor_set ordered;
+    visitor_set ordered, outlined;
     size_t state_offsets[MAX_VISITORS], state_bytes;
 
     pthread_mutex_t lock;
@@ -54,6 +54,7 @@ typedef struct {
     wt_decoder *decoder;
     wt_classifier *classifier;
     wt_batch batch;
+    wt_outline outline;
     WT_ARRAY(const wt_instruction *) instructions;
 } worker;
 
@@ -179,6 +180,13 @@ static bool decode(worker *self, size_t chunk, wt_view *view, wt_error *error)
     return wt_classifier_begin(self->classifier, view) || wt_fail_memory(error);
 }
 
+static bool outline(worker *self, visitor_set visitors, bool opens_strand, wt_view *view, wt_error *error)
+{
+    view->outline = visitors & self->scan->outlined ? &self->outline : NULL;
+    return !view->outline || wt_outline_batch(&self->outline, &self->batch, opens_strand) ||
+           wt_fail_memory(error);
+}
+
 static bool visit(const scan *shared, job *work, visitor_set visitors, const wt_view *view)
 {
     EACH_VISITOR (i, visitors) {
@@ -215,6 +223,7 @@ static bool read_strand(worker *self, job *work)
         visitor_set visitors = who_wants_chunk(shared, work, chunk);
         if (!visitors) continue;
         if (!decode(self, strand->chunks[i], &view, &work->error) ||
+            !outline(self, visitors, i == 0, &view, &work->error) ||
             !visit(shared, work, visitors & ~shared->ordered, &view))
             return false;
         if (!(visitors & shared->ordered)) continue;
@@ -271,6 +280,7 @@ static bool run_workers(scan *shared, worker *workers, unsigned count)
         wt_decoder_free(workers[i].decoder);
         wt_classifier_free(workers[i].classifier);
         wt_batch_free(&workers[i].batch);
+        wt_outline_free(&workers[i].outline);
         free((void *)workers[i].instructions.items);
     }
     return ok;
@@ -295,6 +305,7 @@ bool wt_scan(const wt_trace *trace, const wt_scan_options *options, const wt_vis
     enum { STATE_ALIGNMENT = 64 };
     for (size_t i = 0; i < visitor_count; i++) {
         shared.ordered |= (visitor_set)visitors[i].in_launch_order << i;
+        shared.outlined |= (visitor_set)visitors[i].needs_outline << i;
         shared.state_offsets[i] = shared.state_bytes;
         shared.state_bytes += (visitors[i].strand_bytes / STATE_ALIGNMENT + 1) * STATE_ALIGNMENT;
     }

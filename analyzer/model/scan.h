@@ -19,6 +19,7 @@ typedef struct {
     /* If set, this visitor's launches never overlap: begin_launch follows the end_launch before it, and no
      * parallel callback of its own runs during either. Otherwise begin_launch may run some launches ahead. */
     bool in_launch_order;
+    bool needs_outline; /* in its views */
 
     /* Parallel. They must not depend on what the scan has seen so far. NULL wants all. */
     bool (*wants_launch)(void *context, const wt_launch *launch);

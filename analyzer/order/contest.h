@@ -20,6 +20,7 @@ typedef struct {
     wt_origins origins;
 } wt_first_look;
 
+/* The view needs its outline. */
 bool wt_first_look_visit(wt_first_look *look, const wt_view *view);
 bool wt_first_look_merge(wt_first_look *look, const wt_first_look *from);
 /* Completes `suspects`, after the last merge. */

@@ -35,40 +35,53 @@ static bool note_read(wt_first_look *look, uint64_t key, wt_span span)
     return true;
 }
 
-static bool note_write(wt_first_look *look, const wt_view *view, const wt_event *event,
-                       const wt_origin *origin)
+static bool add_write(wt_first_look *look, wt_span span, const wt_origin *origin)
 {
     wt_use use = wt_contesting_use(origin);
+    return wt_span_is_empty(span) || (wt_footprint_contest_span(&look->writes, span, use, &look->suspects) &&
+                                      wt_bytes_add(&look->writes.by_use[use], span));
+}
+
+/* `pending` is the site's own, and gathers its writes for as long as each starts where the last ended. */
+static bool note_write(wt_first_look *look, wt_span *pending, const wt_view *view, const wt_event *event,
+                       const wt_origin *origin)
+{
     wt_span spans[WT_WARP_LANES];
     unsigned count = wt_access_spans(view, event, origin, spans);
     bool collides = wt_lanes_collide(event, origin, spans, count);
-    for (unsigned i = 0; i < count; i++)
-        if (!(collides ? wt_bytes_add(&look->suspects, spans[i])
-                       : wt_footprint_contest_span(&look->writes, spans[i], use, &look->suspects)) ||
-            !wt_bytes_add(&look->writes.by_use[use], spans[i]))
-            return false;
+    for (unsigned i = 0; i < count; i++) {
+        if (collides && !wt_bytes_add(&look->suspects, spans[i])) return false;
+        if (spans[i].start != pending->end) {
+            if (!add_write(look, *pending, origin)) return false;
+            pending->start = spans[i].start;
+        }
+        pending->end = spans[i].end;
+    }
     return true;
 }
 
 bool wt_first_look_visit(wt_first_look *look, const wt_view *view)
 {
     const wt_batch *batch = view->batch;
-    wt_span *bounds = calloc(batch->sites.count + 1, sizeof *bounds);
-    bool ok = bounds && wt_origins_read(&look->origins, view);
-    for (size_t i = 0; ok && i < batch->events.count; i++) {
-        const wt_event *event = &batch->events.items[i];
-        const wt_origin *origin = look->origins.by_site.items[event->site];
-        if (origin->site.space != WT_GLOBAL || !origin->size_bytes) continue;
-        if (origin->observes) look->observing_lanes += wt_lane_count(event->mask);
-        if (wt_use_writes(origin->use))
-            ok = note_write(look, view, event, origin);
-        else
-            bounds[event->site] = wt_span_hull(bounds[event->site], wt_event_span(batch, event));
+    wt_span *pending = calloc(batch->sites.count + 1, sizeof *pending);
+    bool ok = pending && wt_origins_read(&look->origins, view);
+    const wt_origin *const *origins = look->origins.by_site.items;
+    for (size_t i = 0; ok && i < batch->runs.count; i++) {
+        WT_EACH_GLOBAL_EVENT (event, view, &batch->runs.items[i]) {
+            const wt_origin *origin = origins[event->site];
+            if (origin->use == WT_PLAIN_READ || !origin->size_bytes) continue;
+            if (origin->observes) look->observing_lanes += wt_lane_count(event->mask);
+            if (wt_use_writes(origin->use))
+                ok = ok && note_write(look, &pending[event->site], view, event, origin);
+        }
     }
-    for (size_t site = 0; ok && site < batch->sites.count; site++)
-        ok = wt_span_is_empty(bounds[site]) ||
-             note_read(look, look->origins.by_site.items[site]->key, bounds[site]);
-    free(bounds);
+    for (size_t site = 0; ok && site < batch->sites.count; site++) {
+        const wt_reach *reach = &view->outline->reaches.items[site];
+        if (!reach->first || !origins[site]->size_bytes) continue;
+        ok = wt_use_writes(origins[site]->use) ? add_write(look, pending[site], origins[site])
+                                               : note_read(look, origins[site]->key, reach->bounds);
+    }
+    free(pending);
     return ok;
 }
 

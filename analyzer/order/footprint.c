@@ -57,18 +57,9 @@ unsigned wt_access_spans(const wt_view *view, const wt_event *event, const wt_or
 {
     if (origin->site.space != WT_GLOBAL || !origin->size_bytes) return 0;
     bool is_whole = origin->size_bytes == origin->site.size_bytes && !origin->site.unused_bytes;
-    if (is_whole && wt_event_is_dense(view->batch, event)) {
-        spans[0] = wt_event_span(view->batch, event);
-        return 1;
-    }
+    if (is_whole) return wt_lane_spans(view->batch, event, event->mask, spans);
     unsigned count = 0;
-    WT_EACH_LANE (lane, event->mask) {
-        wt_span span = is_whole ? wt_span_at(wt_lane_address(view->batch, event, lane), origin->size_bytes)
-                                : wt_used_span(view, event, lane);
-        if (count > 0 && span.start >= spans[count - 1].start && span.start <= spans[count - 1].end)
-            spans[count - 1].end = WT_MAX(spans[count - 1].end, span.end);
-        else if (!wt_span_is_empty(span))
-            spans[count++] = span;
-    }
+    WT_EACH_LANE (lane, event->mask)
+        count = wt_append_span(spans, count, wt_used_span(view, event, lane));
     return count;
 }

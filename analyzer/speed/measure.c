@@ -99,9 +99,8 @@ static bool has_same_pattern(const wt_event *a, const wt_event *b)
            a->row_stride == b->row_stride && a->row_shift == b->row_shift;
 }
 
-static wt_request_cost cost_of(site_meter *meter, const wt_batch *batch, const wt_event *event)
+static void learn_pattern(site_meter *meter, const wt_batch *batch, const wt_event *event)
 {
-    if (has_same_pattern(&meter->last, event)) return meter->last_cost;
     wt_measured *measured = &meter->measured;
     meter->last = *event;
     meter->last_cost = cost_by_rule(measured, batch, event);
@@ -111,7 +110,6 @@ static wt_request_cost cost_of(site_meter *meter, const wt_batch *batch, const w
         bool is_strided = event->list == WT_NONE;
         measured->worst_stride = !is_strided ? 0 : event->row_shift ? event->lane_stride : event->row_stride;
     }
-    return meter->last_cost;
 }
 
 static bool count_updates(wt_measures *measures, const wt_view *view, const wt_event *event)
@@ -143,25 +141,57 @@ static bool has_idled(thin_streak *streak, uint32_t mask, unsigned active, unsig
     return ++streak->accesses > (streak->has_gaps ? SHORT_BRANCH : SHORT_FOR_LOWEST_LANES);
 }
 
-static bool measure_run(wt_measures *measures, site_meter *meters, const wt_view *view, const wt_run *run)
+/* NULL for an event that is not measured. */
+static inline site_meter *meter_of(site_meter *meters, const wt_view *view, const wt_event *event)
+{
+    site_meter *meter = &meters[event->site];
+    if (!meter->is_met) {
+        if (!wt_site_is_access(wt_view_site(view, event))) return NULL;
+        meet(meter, wt_view_site(view, event), view->instructions[event->site]);
+    }
+    return event->repeat > 1 && meter->may_wait ? NULL : meter;
+}
+
+static inline void add_steps(site_meter *meter, const wt_batch *batch, const wt_event *event, uint64_t times)
+{
+    if (!has_same_pattern(&meter->last, event)) learn_pattern(meter, batch, event);
+    meter->measured.costs.steps += times * meter->last_cost.steps;
+    meter->measured.costs.ideal_steps += times * meter->last_cost.ideal;
+}
+
+/* All that twins have in common, which is all but the steps of global accesses, for so many `blocks`. */
+static void measure_twins(site_meter *meters, const wt_view *view, const wt_run *run, uint64_t blocks)
 {
     thin_streak streaks[WT_BLOCK_WARPS] = {0};
-    const wt_event *events = &view->batch->events.items[run->first_event];
-    for (const wt_event *event = events; event != events + run->event_count; event++) {
-        const wt_site *site = wt_view_site(view, event);
-        if (!wt_site_is_access(site)) continue;
-        site_meter *meter = &meters[event->site];
-        if (!meter->is_met) meet(meter, site, view->instructions[event->site]);
-        if (event->repeat > 1 && meter->may_wait) continue;
-
-        wt_request_cost cost = cost_of(meter, view->batch, event);
-        uint64_t times = event->repeat;
+    for (uint32_t i = 0; i < run->event_count; i++) {
+        const wt_event *event = &view->batch->events.items[run->first_event + i];
+        site_meter *meter = meter_of(meters, view, event);
+        if (!meter) continue;
+        uint64_t times = blocks * event->repeat;
+        if (meter->measured.site.space != WT_GLOBAL) add_steps(meter, view->batch, event, times);
         unsigned lanes = WT_MIN(view->launch->block_threads - event->warp * WT_WARP_LANES, WT_WARP_LANES);
-        unsigned active = event->mask == UINT32_MAX ? WT_WARP_LANES : wt_lane_count(event->mask);
+        unsigned active = wt_lane_count(event->mask);
         bool idles = meter->may_idle && has_idled(&streaks[event->warp], event->mask, active, lanes);
-        wt_costs_add(&meter->measured.costs,
-                     &(wt_costs){times, times * cost.steps, times * cost.ideal, times * active, times * lanes,
-                                 idles ? times * (lanes - active) : 0});
+        wt_costs_add(&meter->measured.costs, &(wt_costs){.requests = times,
+                                                         .active_lanes = times * active,
+                                                         .lanes = times * lanes,
+                                                         .idle_lanes = idles ? times * (lanes - active) : 0});
+    }
+}
+
+static bool measure_run(wt_measures *measures, site_meter *meters, const wt_view *view, const wt_run *run)
+{
+    if (!wt_run_is_twin(view, run)) {
+        const wt_run *end = view->batch->runs.items + view->batch->runs.count;
+        uint64_t blocks = 1;
+        while (run + blocks != end && wt_run_is_twin(view, run + blocks))
+            blocks++;
+        measure_twins(meters, view, run, blocks);
+    }
+    WT_EACH_GLOBAL_EVENT (event, view, run) {
+        site_meter *meter = meter_of(meters, view, event);
+        if (!meter) continue;
+        add_steps(meter, view->batch, event, event->repeat);
         if (meter->measured.rule == WT_COST_GLOBAL_UPDATE && !count_updates(measures, view, event))
             return false;
     }

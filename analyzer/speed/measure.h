@@ -44,7 +44,7 @@ typedef struct {
     wt_hot_spots hot_spots; /* of WT_COST_GLOBAL_UPDATE */
 } wt_measures;
 
-/* These two return false if memory ran out. */
+/* These two return false if memory ran out. The view needs its outline. */
 bool wt_measure(wt_measures *measures, const wt_view *view);
 bool wt_measures_add(wt_measures *measures, const wt_measures *other);
 /* The instruction that a hot spot names; it must be one of these measures' with updates. */

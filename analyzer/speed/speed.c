@@ -181,6 +181,7 @@ const wt_check wt_check_speed = {
     .state_bytes = sizeof(speed_check),
     .visitor = {.strand_bytes = sizeof(wt_measures),
                 .wants_launch = wants_launch,
+                .needs_outline = true,
                 .visit = visit,
                 .merge = merge,
                 .end_launch = end_launch,

@@ -121,31 +121,21 @@ bool wt_uploads_advance(wt_uploads *uploads, const wt_trace *trace, size_t posit
     return true;
 }
 
-static bool add_store(wt_bytes *written, const wt_view *view, const wt_event *event, wt_span hull)
-{
-    if (wt_event_is_dense(view->batch, event)) return wt_bytes_add(written, hull);
-    uint32_t size_bytes = wt_view_site(view, event)->size_bytes;
-    WT_EACH_LANE (lane, event->mask)
-        if (!wt_bytes_add(written, wt_span_at(wt_lane_address(view->batch, event, lane), size_bytes)))
-            return false;
-    return true;
-}
-
 bool wt_uploads_watch(const wt_uploads *uploads, wt_upload_use *use, const wt_view *view)
 {
     wt_span reach = {view->chunk->lowest_global, wt_span_at(view->chunk->highest_global, 1).end};
     uint64_t slots = slots_touching(uploads, uploads->slots & ~use->read, reach);
-    for (size_t i = 0; slots && i < view->batch->events.count; i++) {
-        const wt_event *event = &view->batch->events.items[i];
-        const wt_site *site = wt_view_site(view, event);
-        if (site->space != WT_GLOBAL || !wt_site_is_access(site)) continue;
-        wt_span hull = wt_event_span(view->batch, event);
-        uint64_t touched = slots_touching(uploads, slots, hull);
-        if (site->kind != WT_STORE) {
-            use->read |= touched;
-            slots &= ~touched;
-        } else if (touched && !add_store(&use->written, view, event, hull)) {
-            return false;
+    for (size_t i = 0; slots && i < view->batch->runs.count; i++) {
+        WT_EACH_GLOBAL_EVENT (event, view, &view->batch->runs.items[i]) {
+            const wt_site *site = wt_view_site(view, event);
+            if (!wt_site_is_access(site)) continue;
+            uint64_t touched = slots_touching(uploads, slots, wt_event_span(view->batch, event));
+            if (site->kind != WT_STORE) {
+                use->read |= touched;
+                slots &= ~touched;
+            } else if (touched && !wt_bytes_add_lanes(&use->written, view, event, event->mask)) {
+                return false;
+            }
         }
     }
     return true;

@@ -34,7 +34,7 @@ typedef struct {
 } wt_upload_use;
 
 /* All these return false if memory ran out. For each launch in order: take the host events before it; watch
- * its chunks, on any thread; add up the uses; end it. */
+ * its chunks, with their outlines, on any thread; add up the uses; end it. */
 bool wt_uploads_advance(wt_uploads *uploads, const wt_trace *trace, size_t position);
 bool wt_uploads_watch(const wt_uploads *uploads, wt_upload_use *use, const wt_view *view);
 bool wt_uploads_add_use(wt_uploads *uploads, const wt_upload_use *use);

@@ -61,6 +61,33 @@ TEST(agrees_with_an_array_of_flags)
     wt_bytes_free(&other);
 }
 
+/* A set's tree is only as high as its addresses lie apart. */
+TEST(combines_sets_of_any_two_heights)
+{
+    uint64_t seed = 2;
+    for (int round = 0; round < 2000; round++) {
+        wt_span spans[2];
+        wt_bytes sets[2] = {0}, sum = {0};
+        for (size_t i = 0; i < 2; i++) {
+            uint64_t start = base + (next_random(&seed) >> (24 + next_random(&seed) % 40));
+            spans[i] = wt_span_at(start, 1 + (next_random(&seed) >> (24 + next_random(&seed) % 40)));
+            assert_true(wt_bytes_add(&sets[i], spans[i]) && wt_bytes_add_all(&sum, &sets[i]));
+        }
+        assert_true(wt_bytes_remove_all(&sets[0], &sets[1]));
+        for (unsigned edge = 0; edge < 8; edge++) {
+            wt_span byte =
+                wt_span_at((edge & 2 ? spans[edge / 4].start : spans[edge / 4].end) - (edge & 1), 1);
+            bool in_first = wt_span_holds(spans[0], byte), in_second = wt_span_holds(spans[1], byte);
+            assert_int_equal(wt_bytes_has_any(&sum, byte), in_first || in_second);
+            assert_int_equal(wt_bytes_has_all(&sets[0], byte), in_first && !in_second);
+        }
+        assert_true(wt_bytes_remove_all(&sum, &sets[0]) && wt_bytes_remove_all(&sum, &sets[1]));
+        assert_true(wt_bytes_is_empty(&sum));
+        wt_bytes_free(&sets[0]);
+        wt_bytes_free(&sets[1]);
+    }
+}
+
 TEST(holds_the_whole_address_space_with_one_hole)
 {
     wt_bytes set = {0};
@@ -76,6 +103,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(agrees_with_an_array_of_flags),
+        cmocka_unit_test(combines_sets_of_any_two_heights),
         cmocka_unit_test(holds_the_whole_address_space_with_one_hole),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
