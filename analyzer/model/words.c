@@ -62,18 +62,13 @@ wt_label wt_pointer_label(const wt_launch *launch, uint32_t pointer_offset)
     return wt_phrase("argument byte %" PRIu32, pointer_offset);
 }
 
-static const char *buffer_noun(const wt_buffer *buffer)
-{
-    if (wt_buffer_is_tensor(buffer)) return "tensor";
-    return buffer->kind == WT_MEMORY_HEAP ? "heap block" : "buffer";
-}
-
 wt_label wt_buffer_label(const wt_launch *launch, const wt_buffer *buffer)
 {
     if (*buffer->name) return wt_phrase("`%.200s`", buffer->name);
     uint32_t pointer = launch ? wt_launch_pointer_into(launch, wt_buffer_span(buffer)) : WT_NONE;
     if (pointer != WT_NONE) return wt_phrase("`%s`", wt_pointer_label(launch, pointer).text);
-    return wt_phrase("the %s at 0x%" PRIx64, buffer_noun(buffer), buffer->address);
+    return wt_phrase("the %s at 0x%" PRIx64, buffer->kind == WT_MEMORY_HEAP ? "heap block" : "buffer",
+                     buffer->address);
 }
 
 wt_label wt_target_label(const wt_launch *launch, const wt_target *target)

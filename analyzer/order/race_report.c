@@ -82,12 +82,21 @@ static bool is_excused_by_habit(const wt_races *races, const entry *it)
            wt_races_habit(races, &it->other->origin, WT_HABIT_PEEKS);
 }
 
+/* The pipelined loops of matrix kernels load one tile too many and drop it, while the epilogue reuses that
+ * memory. Only the code's author could tell that from a race. */
+static bool may_be_library_reading_ahead(const reporting *report, const entry *it)
+{
+    return report->kind == WT_FINDING_RACE_SHARED && !wt_use_writes(it->other->origin.use) &&
+           !it->place.line && !it->other_place.line &&
+           wt_stack_is_librarys(report->checking->trace, report->launch->event->stack);
+}
+
 /* WT_NOTE for what is not reported. */
 static wt_severity severity_of(const reporting *report, const entry *it)
 {
     const wt_origin *first = &it->race->sides[0].origin, *second = &it->race->sides[1].origin;
     bool is_library = it->place.is_library && it->other_place.is_library;
-    if (is_excused_by_habit(report->races, it)) return WT_NOTE;
+    if (is_excused_by_habit(report->races, it) || may_be_library_reading_ahead(report, it)) return WT_NOTE;
     switch (it->race->reason) {
     case WT_RACE_UNKNOWN_VALUES:
     case WT_RACE_IN_STEP:
@@ -196,6 +205,10 @@ static bool report_place(const reporting *report, const entry *entries, size_t c
 {
     wt_findings *findings = report->checking->findings;
     if (entries->severity == WT_NOTE) {
+        if (may_be_library_reading_ahead(report, entries))
+            wt_findings_not_checked(findings,
+                                    "reads that race with writes in the shared memory of libraries' kernels, "
+                                    "which read ahead and drop what they don't need");
         if (entries->race->reason == WT_RACE_UNKNOWN_VALUES && !entries->place.is_library &&
             entries->place.line)
             wt_findings_not_checked(

@@ -22,6 +22,7 @@ bool wt_is_library_path(const char *path)
         "/lib64/*",
         "/usr/local/include/*",
         "*/include/c++/*",
+        "*/warptrace.h",
         /* the toolkit, wherever it is installed, and what its compiler generates */
         "*/targets/*-linux/*",
         "*/cuda/include/*",
