@@ -6,11 +6,15 @@
 
 #include "analyzer/checks/check.h"
 #include "analyzer/explain/explain.h"
+#include "analyzer/model/times.h"
 #include "analyzer/rules/rules.h"
 #include "analyzer/steps.h"
 
 /* The most inlined lines and host frames that a finding lists. */
 enum { RELATED_LIMIT = 16 };
+/* What the host's calls alone can show. */
+static const wt_kinds HOST_KINDS = WT_KIND_BIT(WT_FINDING_ASSERT) | WT_KIND_BIT(WT_FINDING_CUDA_ERROR) |
+                                   WT_KIND_BIT(WT_FINDING_LEAK) | WT_KIND_BIT(WT_FINDING_TRANSFER);
 
 static void drop_other_kinds(wt_findings *findings, wt_kinds kinds)
 {
@@ -73,6 +77,7 @@ bool wt_analyze(const wt_trace *trace, const wt_analysis_options *options, wt_fi
 {
     wt_checking checking = {trace, findings, options->kinds ? options->kinds : WT_ALL_KINDS,
                             options->threads};
+    if (wt_is_timeline(trace)) checking.kinds &= HOST_KINDS;
     wt_note_coverage(trace, findings);
     if (!wt_run_checks(&checking, error)) return false;
     drop_other_kinds(findings, checking.kinds);

@@ -2,6 +2,7 @@
 #include <limits.h>
 #include <string.h>
 
+#include "analyzer/model/times.h"
 #include "analyzer/model/words.h"
 #include "analyzer/steps.h"
 
@@ -9,8 +10,7 @@ enum { GAPS_LISTED = 8 };
 
 static bool is_unrecorded(const wt_trace *trace, const wt_launch *launch)
 {
-    (void)trace;
-    return !launch->recorded;
+    return !launch->recorded && !wt_is_timeline(trace);
 }
 
 static bool is_cut_short(const wt_trace *trace, const wt_launch *launch)
@@ -84,6 +84,10 @@ static void note_gaps(const wt_trace *trace, wt_findings *findings)
 
 void wt_note_coverage(const wt_trace *trace, wt_findings *findings)
 {
+    if (wt_is_timeline(trace))
+        wt_findings_not_checked(
+            findings, "anything that threads do, since --engine timeline sees only the host's calls; "
+                      "`warptrace info` says which launch to record in full");
     note_gaps(trace, findings);
     for (size_t note = 0; note < WT_COUNT(launch_notes); note++) {
         wt_launch_count launches = {0};

@@ -62,7 +62,7 @@ static int collect(words *arguments)
     if (run && strtoull(run, NULL, 10)) capture.run_id = strtoull(run, NULL, 10);
     if (!detach()) return wt_complain("not recording: cannot start a process");
 
-    wt_filter_accept_toggles(&capture.filter);
+    wt_filter_accept_toggles(&capture.filter, capture.engine == WT_ENGINE_WARP);
     wt_recording recording = {0};
     wt_run_session(WT_COLLECTOR_FD, &capture, NULL, NULL, &recording);
     wt_complain_of_recording(&recording);

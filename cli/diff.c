@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "analyzer/diff/expect.h"
+#include "analyzer/model/times.h"
 #include "cli/answer.h"
 #include "cli/narrowing.h"
 
@@ -67,7 +68,7 @@ static int compare_with_reference(const char *path, const arguments *given)
                                  &reference, given->tolerance, given->prefix};
     bool ok =
         wt_reference_open(given->reference_path, given->has_type ? &given->type : NULL, &reference, &error) &&
-        wt_expect(&request, &result, &error);
+        wt_require_warps(trace, &error) && wt_expect(&request, &result, &error);
 
     wt_printer printer = wt_answer_printer();
     if (ok && given->json) printer.failed = !wt_json_print(stdout, wt_expectation_json(&result));
@@ -91,7 +92,8 @@ static int compare_runs(const char *good_path, const char *bad_path, const argum
         .assumed_type = given->has_type ? wt_value_type_of(given->type) : WT_TYPE_UNKNOWN,
         .strict = given->strict,
     };
-    bool ok = bad && wt_diff_find(&request, &diff, &error);
+    bool ok = bad && wt_require_warps(good, &error) && wt_require_warps(bad, &error) &&
+              wt_diff_find(&request, &diff, &error);
 
     wt_printer printer = wt_answer_printer();
     if (ok && given->json) printer.failed = !wt_json_print(stdout, wt_diff_json(&diff));

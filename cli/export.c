@@ -1,11 +1,20 @@
 #include "analyzer/export/export.h"
+#include <string.h>
+
 #include "analyzer/analysis.h"
 #include "analyzer/describe/overview.h"
 #include "analyzer/model/times.h"
 #include "cli/command.h"
 #include "cli/narrowing.h"
+#include "cli/outputs.h"
 
-enum { OPTION_FORMAT = WT_FIRST_LONG_OPTION, OPTION_ROWS, OPTION_FOLD_REPEATS, OPTION_NO_FINDINGS };
+enum {
+    OPTION_FORMAT = WT_FIRST_LONG_OPTION,
+    OPTION_OUTPUT,
+    OPTION_ROWS,
+    OPTION_FOLD_REPEATS,
+    OPTION_NO_FINDINGS
+};
 typedef enum { FORMAT_PERFETTO, FORMAT_CSV, FORMAT_JSON_LINES, NO_FORMAT } export_format;
 typedef enum { ROWS_EVENTS, ROWS_LAUNCHES, ROWS_HOST, USUAL_ROWS } export_rows;
 
@@ -14,12 +23,14 @@ typedef struct {
     export_format format;
     export_rows rows;
     bool omits_findings;
+    const char *output; /* NULL for standard output */
 } request;
 
 static request read_options(int argc, char **argv)
 {
     static const struct option options[] = {
         {"format", required_argument, NULL, OPTION_FORMAT},
+        {"output", required_argument, NULL, OPTION_OUTPUT},
         {"rows", required_argument, NULL, OPTION_ROWS},
         {"fold-repeats", no_argument, NULL, OPTION_FOLD_REPEATS},
         {"no-findings", no_argument, NULL, OPTION_NO_FINDINGS},
@@ -28,11 +39,12 @@ static request read_options(int argc, char **argv)
     };
     static const char *const formats[] = {"perfetto", "csv", "jsonl"}, *const rows[] = {"events", "launches",
                                                                                         "host"};
-    request asked = {{.out = stdout}, NO_FORMAT, USUAL_ROWS, false};
+    request asked = {.format = NO_FORMAT, .rows = USUAL_ROWS};
     for (int option; (option = wt_next_option(argc, argv, NULL, options)) != -1;) {
         if (option == OPTION_FORMAT)
             asked.format = (export_format)wt_option_choice(formats, WT_COUNT(formats));
         if (option == OPTION_ROWS) asked.rows = (export_rows)wt_option_choice(rows, WT_COUNT(rows));
+        if (option == OPTION_OUTPUT) asked.output = strcmp(optarg, "-") == 0 ? NULL : optarg;
         asked.export.folds_repeats |= option == OPTION_FOLD_REPEATS;
         asked.omits_findings |= option == OPTION_NO_FINDINGS;
         wt_narrowing_option(&asked.export.selection, option);
@@ -64,8 +76,10 @@ static bool write_perfetto(const request *asked, wt_error *error)
     return ok;
 }
 
-static bool write_export(const request *asked, wt_error *error)
+static bool write_export(void *context, FILE *out, wt_error *error)
 {
+    request *asked = context;
+    asked->export.out = out;
     const wt_trace *trace = asked->export.trace;
     if (asked->format == FORMAT_PERFETTO) return write_perfetto(asked, error);
     if (asked->rows == ROWS_HOST) return wt_export_host(&asked->export, error);
@@ -85,7 +99,8 @@ static int run_export(int argc, char **argv)
     if (!trace->complete)
         wt_complain("%s is incomplete (%s); exporting what it holds", path, wt_incomplete_because(trace));
     wt_error error;
-    int status = write_export(&asked, &error) ? WT_EXIT_OK : wt_complain_of(&error);
+    int status =
+        wt_output_fill(asked.output, write_export, &asked, &error) ? WT_EXIT_OK : wt_complain_of(&error);
     wt_trace_close(trace);
     return status;
 }
@@ -94,10 +109,10 @@ const wt_command wt_export_command = {
     .name = "export",
     .summary = "write a trace for Perfetto, or as rows for DuckDB, Spark or pandas",
     .usage = "[TRACE] --format FORMAT [OPTIONS]",
-    .help = "Writes to standard output. TRACE defaults to " WT_DEFAULT_TRACE
-            ". docs/export.md gives the columns.\n\n"
+    .help = "TRACE defaults to " WT_DEFAULT_TRACE ". docs/export.md gives the columns.\n\n"
             "  --format perfetto|csv|jsonl\n"
             "                       a timeline for ui.perfetto.dev, or rows\n"
+            "  --output FILE        write there, and not to standard output\n"
             "  --rows events|launches|host\n"
             "                       a row for each lane's event (the default), each launch (the default\n"
             "                       for a timeline trace), or each event on the host\n"

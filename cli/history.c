@@ -1,9 +1,11 @@
 #include "analyzer/history/history.h"
 
+#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
+#include "analyzer/model/times.h"
 #include "cli/answer.h"
 #include "cli/narrowing.h"
 
@@ -65,6 +67,10 @@ static int answer(const wt_trace *trace, arguments *given)
     wt_history_request *request = &given->request;
     wt_error error;
     request->has_address = given->address;
+    /* A timeline has the copies and memsets at an address that is given as a number, and no more. */
+    bool needs_warps =
+        !given->address || !isdigit((unsigned char)*given->address) || request->thread.thread.count;
+    if (needs_warps && !wt_require_warps(trace, &error)) return wt_complain_of(&error);
     if (given->address &&
         !wt_address_parse(trace, &request->selection, given->address, &request->address, &error))
         return wt_complain_of(&error);

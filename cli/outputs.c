@@ -213,6 +213,16 @@ bool wt_outputs_write(const wt_outputs *outputs, const wt_report *report, wt_rep
     return all_written;
 }
 
+bool wt_output_fill(const char *path, bool (*write)(void *context, FILE *out, wt_error *error), void *context,
+                    wt_error *error)
+{
+    draft file;
+    if (!wt_outputs_check(&(wt_outputs){.path = path}, error) || !begin_file(&file, path, error))
+        return false;
+    bool is_whole = write(context, file.out, error);
+    return end_file(&file, is_whole, is_whole ? error : NULL);
+}
+
 void wt_outputs_write_trouble(const wt_outputs *outputs, const char *message)
 {
     target targets[MAX_TARGETS];

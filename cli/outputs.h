@@ -32,6 +32,9 @@ bool wt_outputs_spare(const wt_outputs *outputs, const char *path, const char *w
 
 /* Writes all that it can, and complains of the rest. `style.color` is set for each. */
 bool wt_outputs_write(const wt_outputs *outputs, const wt_report *report, wt_report_style style);
+/* Has `write` fill one file under the same rules, or standard output if `path` is NULL. */
+bool wt_output_fill(const char *path, bool (*write)(void *context, FILE *out, wt_error *error), void *context,
+                    wt_error *error);
 /* Puts the trouble in the JUnit files, so that CI doesn't show an earlier run's as this one's. */
 void wt_outputs_write_trouble(const wt_outputs *outputs, const char *message);
 

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "analyzer/model/times.h"
 #include "cli/command.h"
 #include "cli/options.h"
 
@@ -65,7 +66,8 @@ bool wt_question_open(wt_question *question, wt_error *error)
         .columns = question->columns,
     };
     if (!wt_selection_check(&search->scan.selection, search->trace, error) ||
-        !check_recorded(search, error) || !wt_search_check_arguments(search, error))
+        !wt_require_warps(search->trace, error) || !check_recorded(search, error) ||
+        !wt_search_check_arguments(search, error))
         return false;
     bool uses_findings = wt_predicate_uses_findings(question->predicate) ||
                          (question->columns && wt_predicate_uses_findings(question->columns));

@@ -41,10 +41,20 @@ static void toggle(int signal_number)
     errno = saved;
 }
 
-void wt_filter_accept_toggles(const wt_filter *filter)
+static void decline(int signal_number)
+{
+    static const char notice[] = "warptrace: --engine timeline cannot be paused\n";
+    (void)signal_number;
+    int saved = errno;
+    TEMP_FAILURE_RETRY(write(STDERR_FILENO, notice, sizeof notice - 1));
+    errno = saved;
+}
+
+void wt_filter_accept_toggles(const wt_filter *filter, bool can_pause)
 {
     is_paused = filter->starts_paused;
-    sigaction(SIGUSR1, &(struct sigaction){.sa_handler = toggle, .sa_flags = SA_RESTART}, NULL);
+    sigaction(SIGUSR1,
+              &(struct sigaction){.sa_handler = can_pause ? toggle : decline, .sa_flags = SA_RESTART}, NULL);
     if (filter->starts_paused)
         fprintf(stderr, "warptrace: recording is paused; `kill -USR1 %d` starts it, and pauses it again\n",
                 getpid());

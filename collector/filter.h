@@ -21,7 +21,7 @@ wt_filter_settings wt_filter_describe(const wt_filter *filter);
 bool wt_filter_wants_kernel(const wt_filter *filter, const char *symbol);
 
 /* From now on SIGUSR1 pauses and resumes all of this process's recordings, and says so on stderr. */
-void wt_filter_accept_toggles(const wt_filter *filter);
+void wt_filter_accept_toggles(const wt_filter *filter, bool can_pause);
 bool wt_filter_is_paused(void);
 
 #endif

@@ -244,7 +244,7 @@ bool wt_supervise(const wt_capture *capture, char *const *arguments, wt_outcome 
                        .outcome = outcome,
                        .lock = PTHREAD_MUTEX_INITIALIZER,
                        .ended = PTHREAD_COND_INITIALIZER};
-    wt_filter_accept_toggles(&capture->filter);
+    wt_filter_accept_toggles(&capture->filter, capture->engine == WT_ENGINE_WARP);
     bool ok = start_listening(&self, &signals, error) && start_program(&self, arguments, &before, error);
     if (ok) {
         run_until_all_ended(&self);

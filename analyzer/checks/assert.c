@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "analyzer/checks/check.h"
+#include "analyzer/model/times.h"
 #include "analyzer/model/words.h"
 
 enum { CUDA_ERROR_ASSERT = 710, FILE_TEXT = 0, FUNCTION_TEXT = 1, EXPRESSION_TEXT = 2, CHAIN_LIMIT = 32 };
@@ -23,9 +24,9 @@ typedef struct {
 } check_state;
 
 /* Launches that were queued behind the failed one never finish either, but they never start. */
-static bool may_have_failed(const wt_launch *launch)
+static bool may_have_failed(const wt_trace *trace, const wt_launch *launch)
 {
-    return launch->strand_count > 0 && !launch->finished;
+    return (launch->strand_count > 0 || wt_is_timeline(trace)) && !launch->finished;
 }
 
 static bool locate(const uint32_t shape[3], const uint64_t at[3], uint64_t *linear)
@@ -217,7 +218,8 @@ static bool finish(void *context, wt_error *error)
     const wt_trace *trace = check->checking.trace;
     bool ok = true, has_error = false;
     for (size_t i = 0; ok && i < trace->launch_count; i++)
-        ok = !may_have_failed(&trace->launches[i]) || wt_array_push(&check->stopped, &trace->launches[i]);
+        ok = !may_have_failed(trace, &trace->launches[i]) ||
+             wt_array_push(&check->stopped, &trace->launches[i]);
     for (size_t i = 0; ok && i < trace->contents->host_event_count; i++) {
         const wt_host_event *event = &trace->contents->host_events[i];
         has_error |= event->kind == WT_HOST_CUDA_ERROR && event->error.code == CUDA_ERROR_ASSERT;

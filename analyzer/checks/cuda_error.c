@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "analyzer/checks/check.h"
+#include "analyzer/model/times.h"
 #include "analyzer/model/words.h"
 
 /* CUresults. */
@@ -48,7 +49,8 @@ static const wt_launch *failed_launch(const wt_trace *trace, const wt_host_event
     for (size_t i = 0; i < trace->launch_count && trace->launches[i].position < position; i++) {
         const wt_launch *launch = &trace->launches[i];
         if (event->context && launch->event->context != event->context) continue;
-        if (launch->recorded && (!launch->finished || launch->flags & WT_WITHHELD)) return launch;
+        if ((launch->recorded || wt_is_timeline(trace)) && (!launch->finished || launch->flags & WT_WITHHELD))
+            return launch;
     }
     return NULL;
 }

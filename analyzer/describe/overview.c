@@ -8,15 +8,15 @@
 
 static void add_time(wt_launch_sums *sums, const wt_launch *launch)
 {
-    wt_interval ran = wt_launch_interval(launch);
+    wt_period ran = wt_launch_period(launch);
     uint64_t shared_bytes =
         launch->function->static_shared_bytes + launch->event->launch.dynamic_shared_bytes;
     sums->most_registers = WT_MAX(sums->most_registers, launch->function->registers);
     sums->most_shared_bytes = WT_MAX(sums->most_shared_bytes, shared_bytes);
     if (!ran.end_ns) return;
     sums->timed++;
-    wt_accumulate(&sums->gpu_ns, wt_interval_ns(ran));
-    if (!sums->longest || wt_interval_ns(ran) > wt_interval_ns(wt_launch_interval(sums->longest)))
+    wt_accumulate(&sums->gpu_ns, wt_period_ns(ran));
+    if (!sums->longest || wt_period_ns(ran) > wt_period_ns(wt_launch_period(sums->longest)))
         sums->longest = launch;
 }
 

@@ -17,7 +17,7 @@ static json_t *times_json(const wt_launch_sums *sums)
     const wt_launch *longest = sums->longest;
     return json_pack("{so so so so}", "timed_launches", wt_json_count(sums->timed), "kernel_ns",
                      time_json(longest, sums->gpu_ns), "longest_ns",
-                     time_json(longest, longest ? wt_interval_ns(wt_launch_interval(longest)) : 0),
+                     time_json(longest, longest ? wt_period_ns(wt_launch_period(longest)) : 0),
                      "longest_launch", longest ? wt_json_count(longest->number) : json_null());
 }
 

@@ -7,7 +7,7 @@
 #include "base/saturate.h"
 #include "format/names.h"
 
-typedef WT_ARRAY(wt_interval) intervals;
+typedef WT_ARRAY(wt_period) periods;
 
 const char *wt_transfer_kind_name(size_t kind)
 {
@@ -20,24 +20,24 @@ static void add_transfer(wt_timing *timing, const wt_host_event *event)
         &timing->transfers[event->kind == WT_HOST_MEMSET
                                ? WT_MEMSETS
                                : WT_MIN(event->copy.direction, WT_COPY_DEVICE_TO_DEVICE)];
-    wt_interval ran = wt_event_interval(event);
+    wt_period ran = wt_event_period(event);
     sums->count++;
     wt_accumulate(&sums->size_bytes, wt_transfer_bytes(event));
     wt_accumulate(&sums->timed_bytes, ran.end_ns ? wt_transfer_bytes(event) : 0);
-    wt_accumulate(&sums->gpu_ns, wt_interval_ns(ran));
+    wt_accumulate(&sums->gpu_ns, wt_period_ns(ran));
 }
 
 static int by_start(const void *left, const void *right)
 {
-    return WT_COMPARE(((const wt_interval *)left)->start_ns, ((const wt_interval *)right)->start_ns);
+    return WT_COMPARE(((const wt_period *)left)->start_ns, ((const wt_period *)right)->start_ns);
 }
 
-static void measure_busy_time(wt_timing *timing, intervals *work)
+static void measure_busy_time(wt_timing *timing, periods *work)
 {
     if (!work->count) return;
     qsort(work->items, work->count, sizeof *work->items, by_start);
     uint64_t reached_ns = 0;
-    for (const wt_interval *ran = work->items; ran < work->items + work->count; ran++) {
+    for (const wt_period *ran = work->items; ran < work->items + work->count; ran++) {
         if (ran->end_ns <= reached_ns) continue;
         timing->busy_ns += ran->end_ns - WT_MAX(ran->start_ns, reached_ns);
         reached_ns = ran->end_ns;
@@ -48,7 +48,7 @@ static void measure_busy_time(wt_timing *timing, intervals *work)
 static bool sum_events(wt_timing *timing, const wt_trace *trace, const wt_selection *selection)
 {
     wt_host_selection selected = wt_select_host(selection, trace);
-    intervals work = {0};
+    periods work = {0};
     bool ok = true;
     for (size_t i = 0; ok && i < trace->contents->host_event_count; i++) {
         const wt_host_event *event = &trace->contents->host_events[i];
@@ -58,10 +58,10 @@ static bool sum_events(wt_timing *timing, const wt_trace *trace, const wt_select
         if (!(is_transfer || is_wait || event->kind == WT_HOST_LAUNCH) ||
             !wt_host_selection_has(&selected, event))
             continue;
-        wt_interval ran = wt_true_interval(trace, event);
+        wt_period ran = wt_true_period(trace, event);
         if (is_transfer) add_transfer(timing, event);
         timing->waits += is_wait;
-        if (is_wait) wt_accumulate(&timing->wait_ns, wt_interval_ns(ran));
+        if (is_wait) wt_accumulate(&timing->wait_ns, wt_period_ns(ran));
         ok = is_wait || !ran.end_ns || wt_array_push(&work, ran);
     }
     measure_busy_time(timing, &work);
@@ -109,7 +109,7 @@ static bool sum_ranges(wt_timing *timing, const wt_trace *trace, const wt_select
         if (!launch->range || !wt_selection_has(selection, launch)) continue;
         for (const wt_range *range = launch->range; range; range = range->parent) {
             each[range - trace->ranges].launches++;
-            wt_accumulate(&each[range - trace->ranges].gpu_ns, wt_interval_ns(wt_launch_interval(launch)));
+            wt_accumulate(&each[range - trace->ranges].gpu_ns, wt_period_ns(wt_launch_period(launch)));
         }
     }
     wt_map indexes = {0};

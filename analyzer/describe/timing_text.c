@@ -70,7 +70,7 @@ static void print_kernels(FILE *out, const wt_overview *overview, size_t limit)
         fprintf(out, KERNEL_ROW, longest ? duration(sums->gpu_ns).text : "-",
                 longest ? share(sums->gpu_ns, overview->total.gpu_ns).text : "-",
                 wt_thousands(sums->launches).text, longest ? duration(sums->gpu_ns / sums->timed).text : "-",
-                longest ? duration(wt_interval_ns(wt_launch_interval(longest))).text : "-",
+                longest ? duration(wt_period_ns(wt_launch_period(longest))).text : "-",
                 sums->most_registers ? wt_thousands(sums->most_registers).text : "-",
                 sums->most_shared_bytes ? wt_byte_size(sums->most_shared_bytes).text : "-");
         wt_print_text(out, wt_fitting_name(sums->kernel));

@@ -139,8 +139,8 @@ static bool write_slice(timeline *to, const wt_slice *slice, const wt_slice *pre
 {
     json_int_t track = find_track(to, slice, previous);
     if (!track) return false;
-    json_t *length = slice->is_instant ? json_string("t")
-                                       : json_real((double)wt_interval_ns(slice->time) / MICROSECOND_NS);
+    json_t *length =
+        slice->is_instant ? json_string("t") : json_real((double)wt_period_ns(slice->time) / MICROSECOND_NS);
     return write_event(to, json_pack("{ss so ss sI sI sf so so}", "ph", slice->is_instant ? "i" : "X", "name",
                                      name_of(to->trace, slice), "cat", category_of(slice), "pid", to->process,
                                      "tid", track, "ts", (double)slice->time.start_ns / MICROSECOND_NS,

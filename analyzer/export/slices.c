@@ -38,15 +38,15 @@ static bool align_clocks(layout *plan)
     return true;
 }
 
-static wt_interval time_of(const layout *plan, const wt_host_event *event)
+static wt_period time_of(const layout *plan, const wt_host_event *event)
 {
     const wt_trace *trace = plan->export->trace;
-    if (event->kind != WT_HOST_LAUNCH) return wt_event_interval(event);
+    if (event->kind != WT_HOST_LAUNCH) return wt_event_period(event);
     const wt_launch *launch = wt_event_launch(trace, event);
-    if (!has_gpu_clock(launch)) return wt_launch_interval(launch);
+    if (!has_gpu_clock(launch)) return wt_launch_period(launch);
     uint64_t shift = wt_map_get(&plan->clock_shifts, event->context);
-    return wt_event_interval(&(wt_host_event){.start_ns = launch->end->launch_end.first_ns + shift,
-                                              .end_ns = launch->end->launch_end.last_ns + shift});
+    return wt_event_period(&(wt_host_event){.start_ns = launch->end->launch_end.first_ns + shift,
+                                            .end_ns = launch->end->launch_end.last_ns + shift});
 }
 
 static bool is_gpu_work(const wt_host_event *event)
@@ -69,7 +69,7 @@ static wt_slice slice_of(const layout *plan, const wt_host_event *event)
         slice.owner = event->stream;
     }
     slice.is_instant = !slice.time.end_ns;
-    if (slice.is_instant) slice.time = (wt_interval){event->time_ns, event->time_ns};
+    if (slice.is_instant) slice.time = (wt_period){event->time_ns, event->time_ns};
     return slice;
 }
 
@@ -82,7 +82,7 @@ static bool add_event(layout *plan, const wt_host_event *event)
     if (slice.context && !stream_end) return false;
     if (stream_end && slice.is_instant && event->kind == WT_HOST_LAUNCH && *stream_end != UINT64_MAX &&
         wt_is_timeline(plan->export->trace) && !wt_event_launch(plan->export->trace, event)->finished) {
-        slice.time = (wt_interval){WT_MAX(*stream_end, event->time_ns), plan->last_ns};
+        slice.time = (wt_period){WT_MAX(*stream_end, event->time_ns), plan->last_ns};
         slice.is_instant = false;
         slice.is_open = true;
         *stream_end = UINT64_MAX;

@@ -12,7 +12,7 @@ typedef struct {
     uint64_t owner;             /* the stream or the thread */
     /* Slices of one owner that overlap go in different lanes, unless they are the host's and nest. */
     unsigned lane;
-    wt_interval time;
+    wt_period time;
     bool is_instant;
     bool is_open; /* it was not seen to end, and is drawn to the trace's end */
 } wt_slice;

@@ -57,7 +57,7 @@ static const char *const launch_names[] = {"launch",
 static bool add_launch(wt_table *table, const wt_trace *trace, const wt_launch *launch, wt_error *error)
 {
     const wt_host_event *event = launch->event;
-    wt_interval ran = wt_launch_interval(launch);
+    wt_period ran = wt_launch_period(launch);
     wt_launch_sums sums = {0};
     wt_sum_launch(&sums, trace, launch);
     const wt_cell cells[WT_COUNT(launch_names)] = {
@@ -81,7 +81,7 @@ static bool add_launch(wt_table *table, const wt_trace *trace, const wt_launch *
         number(event->time_ns),
         optional(ran.end_ns, ran.start_ns),
         nonzero(ran.end_ns),
-        optional(ran.end_ns, wt_interval_ns(ran)),
+        optional(ran.end_ns, wt_period_ns(ran)),
         number(launch->finished),
         number(sums.warp_records),
         number(sums.lane_events),
@@ -111,7 +111,7 @@ static bool add_host_event(wt_table *table, const wt_trace *trace, size_t positi
     const wt_host_event *event = &trace->contents->host_events[position];
     const wt_launch *launch = wt_event_launch(trace, event);
     const wt_range *range = wt_event_range(trace, event);
-    wt_interval ran = wt_true_interval(trace, event);
+    wt_period ran = wt_true_period(trace, event);
     wt_place place = wt_stack_place(trace, event->stack);
     const wt_cell cells[WT_COUNT(host_names)] = {
         number(position),
@@ -125,7 +125,7 @@ static bool add_host_event(wt_table *table, const wt_trace *trace, size_t positi
         number(event->time_ns),
         optional(ran.end_ns, ran.start_ns),
         nonzero(ran.end_ns),
-        optional(ran.end_ns, wt_interval_ns(ran)),
+        optional(ran.end_ns, wt_period_ns(ran)),
         nonzero(wt_event_address(event)),
         nonzero(event->kind == WT_HOST_COPY ? event->copy.from : 0),
         nonzero(wt_event_bytes(event)),

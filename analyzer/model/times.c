@@ -2,21 +2,20 @@
 
 #include "base/saturate.h"
 
-wt_interval wt_event_interval(const wt_host_event *event)
+wt_period wt_event_period(const wt_host_event *event)
 {
-    return event->end_ns >= event->start_ns ? (wt_interval){event->start_ns, event->end_ns}
-                                            : (wt_interval){0};
+    return event->end_ns >= event->start_ns ? (wt_period){event->start_ns, event->end_ns} : (wt_period){0};
 }
 
-wt_interval wt_launch_interval(const wt_launch *launch)
+wt_period wt_launch_period(const wt_launch *launch)
 {
-    return wt_event_interval(launch->event->end_ns || !launch->end ? launch->event : launch->end);
+    return wt_event_period(launch->event->end_ns || !launch->end ? launch->event : launch->end);
 }
 
-wt_interval wt_true_interval(const wt_trace *trace, const wt_host_event *event)
+wt_period wt_true_period(const wt_trace *trace, const wt_host_event *event)
 {
-    if (event->kind == WT_HOST_LAUNCH) return wt_launch_interval(wt_event_launch(trace, event));
-    return event->kind == WT_HOST_LAUNCH_END ? (wt_interval){0} : wt_event_interval(event);
+    if (event->kind == WT_HOST_LAUNCH) return wt_launch_period(wt_event_launch(trace, event));
+    return event->kind == WT_HOST_LAUNCH_END ? (wt_period){0} : wt_event_period(event);
 }
 
 bool wt_require_warps(const wt_trace *trace, wt_error *error)

@@ -7,11 +7,11 @@
 /* Both are 0 if the times are not known; otherwise the end is not before the start. */
 typedef struct {
     uint64_t start_ns, end_ns;
-} wt_interval;
+} wt_period;
 
-static inline uint64_t wt_interval_ns(wt_interval interval)
+static inline uint64_t wt_period_ns(wt_period period)
 {
-    return interval.end_ns - interval.start_ns;
+    return period.end_ns - period.start_ns;
 }
 
 static inline bool wt_is_timeline(const wt_trace *trace)
@@ -23,10 +23,10 @@ static inline bool wt_is_timeline(const wt_trace *trace)
 bool wt_require_warps(const wt_trace *trace, wt_error *error);
 
 /* The true times, which only the timeline engine records. */
-wt_interval wt_event_interval(const wt_host_event *event);
-wt_interval wt_launch_interval(const wt_launch *launch);
+wt_period wt_event_period(const wt_host_event *event);
+wt_period wt_launch_period(const wt_launch *launch);
 /* Whichever of those applies; none for a launch's end. */
-wt_interval wt_true_interval(const wt_trace *trace, const wt_host_event *event);
+wt_period wt_true_period(const wt_trace *trace, const wt_host_event *event);
 
 /* The bytes that a copy or a memset moves, saturating; 0 for other events. */
 uint64_t wt_transfer_bytes(const wt_host_event *event);

@@ -111,6 +111,8 @@ static inline const wt_launch *wt_entry_launch(const wt_entry *entry)
  * stand alone. */
 bool wt_entry_fails(const wt_report *report, const wt_entry *entry);
 size_t wt_report_failures(const wt_report *report);
+/* Whether it is about a run under the timeline engine. */
+bool wt_report_is_of_timeline(const wt_report *report);
 
 typedef struct {
     bool color;

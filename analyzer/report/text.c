@@ -173,7 +173,8 @@ void wt_text_summary(wt_text *self)
         any = true;
     }
     if (report->checked_launches == 0)
-        wt_say(&self->out, NULL, "; no kernel was recorded");
+        wt_say(&self->out, NULL, "; %s",
+               wt_report_is_of_timeline(report) ? "a timeline holds no threads" : "no kernel was recorded");
     else if (report->checked_launches < report->launch_count)
         wt_say(&self->out, NULL, " in %s of %s", wt_thousands(report->checked_launches).text,
                wt_counted(report->launch_count, "launch").text);

@@ -3,6 +3,7 @@
 #include <stdarg.h>
 #include <string.h>
 
+#include "analyzer/model/times.h"
 #include "analyzer/report/baseline.h"
 #include "analyzer/report/phrases.h"
 #include "analyzer/rules/rules.h"
@@ -56,6 +57,11 @@ static bool find_failed_program(wt_report *report)
                        names_trace ? wt_trace_label(report->failed).text : "", wt_ending_label(ending).text);
 }
 
+bool wt_report_is_of_timeline(const wt_report *report)
+{
+    return report->trace_count && wt_is_timeline(report->traces[0].trace);
+}
+
 static bool find_problems(wt_report *report)
 {
     const wt_policy *policy = &report->policy;
@@ -63,8 +69,10 @@ static bool find_problems(wt_report *report)
     if (policy->recording_failure)
         ok &= set_problem(report, WT_PROBLEM_RECORDING, "recording failed: %s", policy->recording_failure);
     if (report->checked_launches == 0 && !policy->allow_empty)
-        ok &= set_problem(report, WT_PROBLEM_EMPTY,
-                          "no kernel was recorded, so nothing was checked; --allow-empty accepts that");
+        ok &= set_problem(report, WT_PROBLEM_EMPTY, "%s; --allow-empty accepts that",
+                          wt_report_is_of_timeline(report)
+                              ? "--engine timeline records no threads, so no kernel was checked"
+                              : "no kernel was recorded, so nothing was checked");
     if (!report->complete)
         ok &= set_problem(report, WT_PROBLEM_INCOMPLETE, "the recording is incomplete, so %s",
                           wt_report_failures(report) ? "there may be more findings"

@@ -1,4 +1,4 @@
-// The moments that tests/gpu/timeline records. The first argument names one.
+// The moments that tests/gpu/timeline records. Each argument names one.
 #include <cassert>
 #include <csignal>
 #include <cstdio>
@@ -197,6 +197,7 @@ void many()
     std::thread other(work);
     work();
     other.join();
+    usleep(200000); // longer than CUPTI keeps any times back
 }
 
 void reset()
@@ -218,8 +219,9 @@ int main(int argc, char **argv)
                    {"fault", fault},   {"assert", assertion}, {"hang", hang},
                    {"vanish", vanish}, {"many", many},        {"reset", reset}};
     cudaMalloc(&data, BYTES);
-    for (const auto &moment : moments)
-        if (argc > 1 && strcmp(argv[1], moment.name) == 0) moment.run();
+    for (int i = 1; i < argc; i++)
+        for (const auto &moment : moments)
+            if (strcmp(argv[i], moment.name) == 0) moment.run();
     cudaError_t status = cudaDeviceSynchronize();
     cudaFree(data);
     puts(cudaGetErrorName(status));

@@ -21,6 +21,10 @@ static const char *const readers[][READER_WORDS] = {
     {"history", "TRACE", "arg0+4"},
     {"history", "TRACE", "--thread", "0/0", "--format", "json"},
     {"diff", "TRACE", "TRACE"},
+    {"export", "TRACE", "--format", "perfetto"},
+    {"export", "TRACE", "--format", "csv", "--fold-repeats"},
+    {"export", "TRACE", "--format", "csv", "--rows", "launches"},
+    {"export", "TRACE", "--format", "jsonl", "--rows", "host"},
 };
 
 /* Fills `words`, which ends with NULL, and returns their number. */
