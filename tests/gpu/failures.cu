@@ -69,7 +69,7 @@ static void steady()
     }
 }
 
-// SIGKILL comes so many microseconds after the first launch call begins.
+// SIGKILL comes so many microseconds from now.
 static void doomed()
 {
     sigevent event = {};
@@ -128,7 +128,8 @@ static const struct {
     void (*run)();
 } moments[] = {
     {"steady", steady},
-    {"doomed", doomed},
+    {"doomed-early", doomed},
+    {"doomed", [] { mark<<<1, 1>>>(data, 0), cudaDeviceSynchronize(), doomed(); }},
     {"crowd", crowd},
     {"reuse", reuse},
     {"far", far_grid},
