@@ -49,11 +49,19 @@ _Noreturn void wt_exit_with_help(void)
     exit(wt_finish_output(WT_EXIT_OK));
 }
 
+/* Under a caller that ignores SIGPIPE, the end is to be as quiet as under any other. */
+static bool has_lost_reader(void)
+{
+    struct pollfd out = {.fd = STDOUT_FILENO};
+    return ferror(stdout) && poll(&out, 1, 0) > 0 && out.revents & POLLERR;
+}
+
 __attribute__((format(printf, 1, 0))) static void complain(const char *format, va_list arguments)
 {
     char message[4 * sizeof(wt_error)];
     vsnprintf(message, sizeof message, format, arguments);
     fflush(stdout);
+    if (has_lost_reader()) return;
     flockfile(stderr);
     fputs("warptrace: ", stderr);
     wt_print_lines(stderr, message);
@@ -94,9 +102,7 @@ int wt_finish_output(int status)
 {
     int cause = fflush(stdout) != 0 ? errno : 0;
     if (!ferror(stdout)) return status;
-    /* A caller that ignores SIGPIPE gets the same quiet end as any other. */
-    struct pollfd out = {.fd = STDOUT_FILENO};
-    if (poll(&out, 1, 0) > 0 && out.revents & POLLERR) return SHELL_SIGNAL_BASE + SIGPIPE;
+    if (has_lost_reader()) return SHELL_SIGNAL_BASE + SIGPIPE;
     return wt_complain("cannot write to standard output%s%s", cause ? ": " : "",
                        cause ? strerror(cause) : "");
 }

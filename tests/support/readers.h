@@ -11,6 +11,9 @@ enum { READER_WORDS = 10 };
 static const char *const readers[][READER_WORDS] = {
     {"report", "TRACE", "--all"},
     {"report", "TRACE", "--format", "json"},
+    {"report", "TRACE", "--format", "junit"},
+    {"report", "TRACE", "--format", "sarif"},
+    {"report", "TRACE", "--format", "html"},
     {"info", "TRACE"},
     {"info", "TRACE", "--format", "json"},
     {"dump", "TRACE"},
@@ -20,6 +23,8 @@ static const char *const readers[][READER_WORDS] = {
     {"explain", "TRACE", "any(store)"},
     {"history", "TRACE", "arg0+4"},
     {"history", "TRACE", "--thread", "0/0", "--format", "json"},
+    {"export", "TRACE", "--format", "perfetto"},
+    {"export", "TRACE", "--format", "csv"},
     {"diff", "TRACE", "TRACE"},
     {"export", "TRACE", "--format", "perfetto"},
     {"export", "TRACE", "--format", "csv", "--fold-repeats"},
