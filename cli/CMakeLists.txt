@@ -20,6 +20,7 @@ add_executable(warptrace
     question.c
     record.c
     report.c
+    triggers.c
 )
 target_link_libraries(warptrace PRIVATE
     wt_base

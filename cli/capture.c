@@ -38,6 +38,9 @@ static const char *why_warp_engine(int option)
         return "--hang-timeout: it cannot tell a kernel that polls from one that works";
     case WT_CAPTURE_CHANNEL_SIZE:
         return "--channel-size: it takes no records from the GPU";
+    case WT_TRIGGER_WHEN:
+    case WT_TRIGGER_STOP_WHEN:
+        return "--when or --stop-when: it sees no threads";
     case WT_NARROW_KERNEL:
     case WT_NARROW_LAUNCH:
     case WT_NARROW_RANGE:
@@ -85,6 +88,7 @@ void wt_capture_option(wt_capture *capture, int option)
             wt_refuse_option(&(wt_error){"the size must be from 4K to 4G"});
         break;
     default:
+        wt_trigger_option(capture, option);
         wt_filter_option(&capture->filter, option);
         break;
     }
@@ -100,6 +104,7 @@ wt_capture wt_read_capture(int argc, char **argv)
         wt_narrowing_option(&selection, option);
     }
     wt_filter_select(&capture.filter, &selection);
+    wt_prepare_triggers(&capture);
     return capture;
 }
 
@@ -170,12 +175,14 @@ void wt_complain_of_recording(const wt_recording *recording)
 void wt_announce_recording(const wt_recording *recording)
 {
     char *path = recording->path && !recording->has_failed ? wt_shell_quote(recording->path) : NULL;
+    const wt_sifting *sifting = &recording->sifting;
+    uint64_t all = sifting->has_stopped ? sifting->stop_launch + 1 : recording->launches;
+    uint64_t kept = recording->was_sifted ? sifting->kept_launches : all - recording->left_out;
     char some[64] = "";
-    if (recording->left_out)
-        snprintf(some, sizeof some, "%s of ", wt_thousands(recording->launches - recording->left_out).text);
+    if (kept < all) snprintf(some, sizeof some, "%s of ", wt_thousands(kept).text);
     if (path)
-        fprintf(stderr, "warptrace: recorded %s%s launch%s; next: warptrace %s %s\n", some,
-                wt_thousands(recording->launches).text, recording->launches == 1 ? "" : "es",
-                recording->engine == WT_ENGINE_TIMELINE ? "info" : "report", path);
+        fprintf(stderr, "warptrace: %s %s%s launch%s; next: warptrace %s %s\n",
+                recording->was_sifted && kept < all ? "kept" : "recorded", some, wt_thousands(all).text,
+                all == 1 ? "" : "es", recording->engine == WT_ENGINE_TIMELINE ? "info" : "report", path);
     free(path);
 }

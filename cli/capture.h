@@ -3,6 +3,7 @@
 #define WT_CLI_CAPTURE_H
 
 #include "cli/filter.h"
+#include "cli/triggers.h"
 #include "collector/supervisor.h"
 
 enum {
@@ -17,6 +18,7 @@ enum {
 
 /* clang-format off */
 #define WT_CAPTURE_OPTIONS                                               \
+    WT_TRIGGER_OPTIONS,                                                  \
     {"engine", required_argument, NULL, WT_CAPTURE_ENGINE},              \
     WT_FILTER_OPTIONS,                                                   \
     {"no-sources", no_argument, NULL, WT_CAPTURE_NO_SOURCES},            \
@@ -32,6 +34,7 @@ enum {
     "                       that may be NaN or infinite)\n"                                         \
     WT_FILTER_HELP                                                                                  \
     "  --no-sources         leave the text of source files out of the trace\n"                      \
+    WT_TRIGGER_HELP                                                                                 \
     "  --hang-timeout SECONDS  end the program once its kernels have only polled for so long;\n"    \
     "                       0 is never (default: 60 for check, 0 for record)\n"                     \
     "  --channel-size SIZE  pinned memory for records on their way, 4K to 4G (default: 64M)\n"      \

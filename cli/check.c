@@ -16,6 +16,8 @@ static int report_on(const wt_outcome *outcome, wt_report_options *options)
     for (size_t i = 0; i < outcome->recordings.count; i++) {
         const wt_recording *recording = outcome->recordings.items[i];
         if (recording->path) paths[count++] = recording->path;
+        /* To be killed on request is no failure of the program's. */
+        if (recording->was_killed) options->ending = (wt_ending){WT_ENDED_UNKNOWN, 0};
         if (recording->has_failed && !options->recording_failure)
             options->recording_failure = recording->error.message;
     }
@@ -41,6 +43,7 @@ static int run_check(int argc, char **argv)
     wt_values_mode needed = wt_report_values_needed(&report);
     if (needed == WT_VALUES_ALL || capture.values == WT_VALUES_NONE) capture.values = needed;
     wt_filter_select(&capture.filter, &report.selection);
+    wt_prepare_triggers(&capture);
 
     wt_outcome outcome = {0};
     bool has_run = wt_record_program(&capture, argc, argv, &outcome);

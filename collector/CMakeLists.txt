@@ -16,6 +16,15 @@ add_library(wt_collector STATIC
     paths.c
     recorder.c
     session.c
+    sieve/digest.c
+    sieve/edition.c
+    sieve/entry.c
+    sieve/hearing.c
+    sieve/keeper.c
+    sieve/reel.c
+    sieve/shelf.c
+    sieve/sieve.c
+    sieve/spool.c
     supervisor.c
     system_memory.c
     timeline/call.c

@@ -7,8 +7,11 @@
 
 #include "base/error.h"
 #include "collector/filter.h"
+#include "collector/triggers.h"
 #include "format/kinds.h"
 #include "format/symbols.h"
+
+typedef struct wt_recording wt_recording;
 
 typedef struct {
     const char *output; /* a pattern; see output.h */
@@ -22,18 +25,24 @@ typedef struct {
     uint64_t
         start_unix_ns; /* of this run; a trace written since then is another's, and is kept. 0: unknown */
     bool omits_sources;
+    wt_triggers triggers;
+    /* Unless NULL, called once a trace is closed whose triggers have been applied; the program may still run.
+     */
+    void (*on_sifted)(const wt_recording *recording);
 } wt_capture;
 
 /* Of one process that attached. The owner ends it with wt_output_release. */
-typedef struct {
+struct wt_recording {
     char *path;                  /* its trace; NULL if it never made a CUDA context */
     int lock_fd;                 /* if not 0, keeps other runs from replacing the trace */
     uint64_t launches, left_out; /* all, and those that ran unrecorded */
     atomic_bool has_enough;      /* once any thread sets this, further launches run unpatched */
     bool was_hung;               /* and ended for it */
     wt_engine engine;
+    bool was_sifted, was_killed; /* by triggers */
+    wt_sifting sifting;
     bool has_failed;
     wt_error error;
-} wt_recording;
+};
 
 #endif

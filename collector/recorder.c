@@ -9,6 +9,7 @@
 #include "collector/drain/drain.h"
 #include "collector/gap.h"
 #include "collector/output.h"
+#include "collector/sieve/sieve.h"
 #include "collector/symbols/sources.h"
 #include "collector/timeline/timeline.h"
 
@@ -16,6 +17,7 @@ struct wt_recorder {
     const wt_capture *capture;
     wt_recording *recording;
     pid_t pid;
+    wt_sieve *sieve; /* NULL without triggers */
     wt_symbolizer *symbolizer;
     wt_drain_setup parts;
     wt_map drains;         /* by context */
@@ -25,6 +27,15 @@ struct wt_recorder {
 };
 
 static wt_event_sink write_timed_event;
+
+static wt_writer *open_writer(wt_recorder *recorder, wt_error *error)
+{
+    wt_writer *file = wt_output_open(recorder->capture, recorder->pid, NULL, recorder->recording, error);
+    if (!file || !wt_triggers_are_set(&recorder->capture->triggers)) return file;
+    recorder->sieve = wt_sieve_open(recorder->capture, file, recorder->recording->path, error);
+    recorder->recording->was_sifted = recorder->sieve;
+    return recorder->sieve ? wt_sieve_writer(recorder->sieve) : NULL;
+}
 
 wt_recorder *wt_recorder_open(const wt_capture *capture, pid_t pid, wt_recording *recording, wt_error *error)
 {
@@ -36,9 +47,10 @@ wt_recorder *wt_recorder_open(const wt_capture *capture, pid_t pid, wt_recording
     *recorder = (wt_recorder){.capture = capture, .recording = recording, .pid = pid};
     wt_drain_setup *parts = &recorder->parts;
     parts->shape = wt_channel_shape_for(capture->channel_bytes);
-    parts->writer = wt_output_open(capture, pid, NULL, recording, error);
+    parts->writer = open_writer(recorder, error);
     if (parts->writer) recorder->symbolizer = wt_symbolizer_open(parts->writer, error);
     if (recorder->symbolizer) {
+        if (recorder->sieve) wt_symbolizer_watch(recorder->symbolizer, wt_sieve_watch_code, recorder->sieve);
         parts->modules = wt_modules_new(recorder->symbolizer);
         parts->system_memory = wt_system_memory_new(pid, parts->writer);
         bool is_timeline = capture->engine == WT_ENGINE_TIMELINE;
@@ -199,6 +211,17 @@ bool wt_recorder_tick(wt_recorder *recorder, uint64_t tick_ns, wt_error *error)
     return (!is_hung || end_hung_process(recorder, error)) && wt_writer_flush(recorder->parts.writer, error);
 }
 
+bool wt_recorder_heed_trigger(wt_recorder *recorder)
+{
+    if (!recorder->sieve || !wt_sieve_has_stopped(recorder->sieve)) return false;
+    recorder->recording->has_enough = true;
+    if (recorder->capture->triggers.kills)
+        recorder->recording->was_killed = kill(recorder->pid, SIGKILL) == 0;
+    for (wt_map_entry *entry = NULL; (entry = wt_map_next(&recorder->drains, entry));)
+        wt_drain_lose_interest((wt_drain *)entry->value);
+    return true;
+}
+
 bool wt_recorder_stop(wt_recorder *recorder, const char *trouble, wt_error *error)
 {
     wt_error own;
@@ -218,7 +241,8 @@ bool wt_recorder_close(wt_recorder *recorder, const wt_ending *ending, wt_error 
     wt_system_memory_free(recorder->parts.system_memory);
     wt_modules_free(recorder->parts.modules);
     wt_symbolizer_close(recorder->symbolizer);
-    bool ok = wt_writer_close(recorder->parts.writer, ending, error);
+    bool ok = recorder->sieve ? wt_sieve_close(recorder->sieve, ending, &recorder->recording->sifting, error)
+                              : wt_writer_close(recorder->parts.writer, ending, error);
     free(recorder);
     return ok;
 }

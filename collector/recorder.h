@@ -41,6 +41,10 @@ void wt_recorder_note_exit(wt_recorder *recorder);
 /* To be called every `tick_ns`. Ends the process if it has hung for too long. */
 bool wt_recorder_tick(wt_recorder *recorder, uint64_t tick_ns, wt_error *error);
 
+/* True if --stop-when has matched: the recorder is then to be stopped, as the recording `has_enough`. With
+ * --kill it ends the process. */
+bool wt_recorder_heed_trigger(wt_recorder *recorder);
+
 /* Takes the last records. `trouble`, unless NULL, is why the recording ends early, and goes in the trace. */
 bool wt_recorder_stop(wt_recorder *recorder, const char *trouble, wt_error *error);
 /* Finishes the trace and frees the recorder, which must have been stopped. */

@@ -141,6 +141,7 @@ static bool listen_until_over(session *to, wt_error *error)
         if (is_paused != to->pulse->is_paused) to->pulse->is_paused = is_paused;
         if (now_ns >= tick_ns) {
             if (to->recorder && !wt_recorder_tick(to->recorder, TICK_NS, error)) return false;
+            if (to->recorder && wt_recorder_heed_trigger(to->recorder)) return to->pulse->is_paused = true;
             to->pulse->beats++;
             tick_ns = now_ns + TICK_NS;
         }
@@ -183,7 +184,8 @@ void wt_run_session(int fd, const wt_capture *capture, wt_ending_finder *find_en
     if (with.recorder) {
         ok &= wt_recorder_stop(with.recorder, ok ? NULL : error->message, ok ? error : NULL);
         with.pulse->is_finishing = true;
-        if (!with.ending.how && find_ending) with.ending = find_ending(context, with.pid);
+        if (!with.ending.how && find_ending && !recording->has_enough)
+            with.ending = find_ending(context, with.pid);
         if (!with.ending.how && recording->was_hung) with.ending = (wt_ending){WT_ENDED_SIGNAL, SIGKILL};
         ok &= wt_recorder_close(with.recorder, &with.ending, ok ? error : NULL);
     }
@@ -191,4 +193,5 @@ void wt_run_session(int fd, const wt_capture *capture, wt_ending_finder *find_en
     wt_pulse_unmap(with.pulse);
     if (with.pulse_fd >= 0) close(with.pulse_fd);
     recording->has_failed = !ok;
+    if (recording->was_sifted && capture->on_sifted) capture->on_sifted(recording);
 }

@@ -29,6 +29,14 @@ void wt_put_header(wt_bytes *out, uint64_t run_id)
     if (!out->failed) wt_put_fixed(out, checksum(0, out->items + start, out->count - start), CHECKSUM_BYTES);
 }
 
+/* The frame's other words are in `out`, which has room for the rest. */
+static void end_frame(wt_bytes *out, const uint8_t *frame, wt_cursor summary)
+{
+    uint32_t frame_checksum = checksum(0, frame, WT_FRAME_BYTES - CHECKSUM_BYTES);
+    wt_put_fixed(out, checksum(frame_checksum, summary.at, summary.left), CHECKSUM_BYTES);
+    wt_put_bytes(out, summary.at, summary.left);
+}
+
 bool wt_put_chunk(wt_bytes *out, uint32_t type, const wt_sections *sections)
 {
     const wt_cursor *summary = &sections->summary, *deflated = &sections->deflated, *plain = &sections->plain;
@@ -46,9 +54,7 @@ bool wt_put_chunk(wt_bytes *out, uint32_t type, const wt_sections *sections)
         deflated->left, plain->left,   checksum(checksum(0, body, stored_bytes), plain->at, plain->left)};
     for (size_t i = 0; i < WT_COUNT(words); i++)
         wt_put_fixed(out, words[i], sizeof(uint32_t));
-    uint32_t frame_checksum = checksum(0, frame, WT_FRAME_BYTES - CHECKSUM_BYTES);
-    wt_put_fixed(out, checksum(frame_checksum, summary->at, summary->left), CHECKSUM_BYTES);
-    wt_put_bytes(out, summary->at, summary->left);
+    end_frame(out, frame, *summary);
     out->count += stored_bytes;
     wt_put_bytes(out, plain->at, plain->left);
     return !out->failed;
@@ -80,6 +86,31 @@ static wt_cursor read_at(int fd, uint8_t *to, size_t size, uint64_t offset, wt_e
 static uint32_t take_word(wt_cursor *in)
 {
     return (uint32_t)wt_take_fixed(in, sizeof(uint32_t));
+}
+
+uint32_t wt_chunk_type_of(wt_cursor chunk)
+{
+    return take_word(&chunk);
+}
+
+wt_cursor wt_chunk_summary_of(wt_cursor chunk)
+{
+    wt_cursor frame = wt_take_bytes(&chunk, WT_FRAME_BYTES);
+    take_word(&frame);
+    return wt_take_bytes(&chunk, take_word(&frame));
+}
+
+void wt_put_chunk_again(wt_bytes *out, wt_cursor chunk, wt_cursor summary)
+{
+    if (!wt_bytes_reserve(out, chunk.left + summary.left)) return;
+    const uint8_t *new_frame = out->items + out->count;
+    wt_cursor frame = wt_take_bytes(&chunk, WT_FRAME_BYTES);
+    wt_put_fixed(out, take_word(&frame), sizeof(uint32_t));
+    wt_take_bytes(&chunk, take_word(&frame));
+    wt_put_fixed(out, summary.left, sizeof(uint32_t));
+    wt_put_bytes(out, frame.at, frame.left - CHECKSUM_BYTES);
+    end_frame(out, new_frame, summary);
+    wt_put_bytes(out, chunk.at, chunk.left);
 }
 
 bool wt_read_header(int fd, uint32_t *version, uint64_t *run_id, wt_error *error)

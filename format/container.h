@@ -26,6 +26,11 @@ typedef struct {
 void wt_put_header(wt_bytes *out, uint64_t run_id);
 /* False, with `out` failed, if memory ran out. No section is past its limit. */
 bool wt_put_chunk(wt_bytes *out, uint32_t type, const wt_sections *sections);
+/* Of a chunk that wt_put_chunk made. */
+uint32_t wt_chunk_type_of(wt_cursor chunk);
+wt_cursor wt_chunk_summary_of(wt_cursor chunk);
+/* Appends such a chunk with another summary. */
+void wt_put_chunk_again(wt_bytes *out, wt_cursor chunk, wt_cursor summary);
 void wt_put_trailer(wt_bytes *out, uint64_t index_offset);
 
 typedef struct {

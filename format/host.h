@@ -66,8 +66,8 @@ typedef enum {
     WT_RANGE_TEST = 1 << 10, /* a test runner's current test, and no NVTX range */
     /* A trigger left out what the program did here, on purpose. Of that, only what later events need stands
      * before the gap, such as the allocations that are still live. */
-    WT_GAP_OMITTED = 1 << 16,
-    WT_GAP_STOPPED = 1 << 17, /* a trigger ended the recording here, while the program still ran */
+    WT_GAP_OMITTED = 1 << 11,
+    WT_GAP_STOPPED = 1 << 12, /* a trigger ended the recording here, while the program still ran */
 } wt_host_flag;
 
 typedef enum {

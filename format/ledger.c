@@ -29,12 +29,9 @@ static bool is_cluster_allowed(const uint64_t cluster[3], const uint64_t grid[3]
            grid[1] % cluster[1] == 0 && grid[2] % cluster[2] == 0;
 }
 
-static bool add_launch(wt_ledger *ledger, const wt_host_event *event, wt_error *error)
+bool wt_launch_size_of(const wt_host_event *event, wt_launch_size *size, wt_error *error)
 {
     enum { MAX_BLOCK_Z = 64 };
-    if (!is_next("launch", event->launch.number, ledger->launches.count, error) ||
-        !is_known("function", event->launch.function, ledger->function_count, error))
-        return false;
     uint64_t blocks = volume(event->launch.grid, INT32_MAX, UINT16_MAX, UINT16_MAX);
     uint64_t threads = volume(event->launch.block, MAX_BLOCK_THREADS, MAX_BLOCK_THREADS, MAX_BLOCK_Z);
     if (!blocks || !threads || threads > MAX_BLOCK_THREADS ||
@@ -42,8 +39,17 @@ static bool add_launch(wt_ledger *ledger, const wt_host_event *event, wt_error *
         event->launch.dynamic_shared_bytes > MAX_SHARED_BYTES)
         return wt_fail(error, "launch %" PRIu64 " has a shape that CUDA does not allow",
                        event->launch.number);
-    return wt_array_push(&ledger->launches, (wt_launch_size){blocks, (uint32_t)threads}) ||
-           wt_fail_memory(error);
+    *size = (wt_launch_size){blocks, (uint32_t)threads};
+    return true;
+}
+
+static bool add_launch(wt_ledger *ledger, const wt_host_event *event, wt_error *error)
+{
+    wt_launch_size size;
+    return is_next("launch", event->launch.number, ledger->launches.count, error) &&
+           is_known("function", event->launch.function, ledger->function_count, error) &&
+           wt_launch_size_of(event, &size, error) &&
+           (wt_array_push(&ledger->launches, size) || wt_fail_memory(error));
 }
 
 static bool add_host_event(wt_ledger *ledger, const wt_host_event *event, wt_error *error)

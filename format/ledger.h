@@ -14,6 +14,9 @@ typedef struct {
     uint32_t block_threads;
 } wt_launch_size;
 
+/* Fails for a shape that CUDA does not allow. */
+bool wt_launch_size_of(const wt_host_event *event, wt_launch_size *size, wt_error *error);
+
 /* What has been defined so far. Starts zeroed; free(launches.items) releases it. */
 typedef struct {
     size_t function_count, source_count;

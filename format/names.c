@@ -37,7 +37,7 @@ NAMES(wt_instruction_flag_name, "reads-unseen", "writes-global-unseen", "writes-
       "stores-constant", "only-arrives", "fails-assert", "traps", "result-unused")
 NAMES(wt_stream_flag_name, "non-blocking", "legacy", "per-thread")
 NAMES(wt_host_flag_name, "async", "waits", "cooperative", "unrecorded", "no-arguments", "overlaps",
-      "finished", "sticky", "lost", "hung", "test")
+      "finished", "sticky", "lost", "hung", "test", "omitted", "stopped")
 
 _Static_assert(WT_COUNT(wt_event_kind_names) == WT_KIND_COUNT, "a kind of event lacks its name");
 _Static_assert(WT_COUNT(wt_space_names) == WT_SPACE_COUNT, "a space lacks its name");

@@ -8,7 +8,7 @@
 
 #include "format/codec/encode.h"
 #include "format/container.h"
-#include "format/ledger.h"
+#include "format/diversion.h"
 #include "format/summary.h"
 
 enum {
@@ -19,14 +19,16 @@ enum {
 
 struct wt_writer {
     bool omits_source_text;
-    pthread_mutex_t lock; /* of all below */
+    wt_diversion diversion; /* zeroed where there is a file */
+    pthread_mutex_t lock;   /* of all below */
     int fd;
     char *path;
     uint64_t file_bytes;
+    size_t opening_bytes, opening_index_bytes;
     bool failed;
     wt_error failure;
     wt_ledger ledger;
-    wt_bytes records; /* not yet written */
+    wt_bytes copies, records; /* not yet written; they come in this order */
     wt_bytes index;
     bool index_overflowed; /* it is then left empty, and readers walk the file */
     wt_bytes scratch;
@@ -71,20 +73,27 @@ static wt_cursor contents_of(const wt_bytes *bytes)
     return wt_cursor_over(bytes->items, bytes->count);
 }
 
-static bool append_chunk(wt_writer *writer, wt_chunk_type type, const wt_bytes *chunk, wt_cursor summary)
+static void index_chunk(wt_writer *writer, wt_chunk_type type, size_t chunk_bytes, wt_cursor summary)
 {
-    if (!append(writer, chunk)) return false;
-    if (writer->index_overflowed) return true;
+    if (writer->index_overflowed) return;
     wt_put_varint(&writer->index, type);
-    wt_put_varint(&writer->index, chunk->count);
+    wt_put_varint(&writer->index, chunk_bytes);
     wt_put_sized(&writer->index, summary.at, summary.left);
     writer->index_overflowed = writer->index.failed || writer->index.count > WT_MAX_SECTION_BYTES;
     if (writer->index_overflowed) writer->index.count = 0;
+}
+
+static bool append_chunk(wt_writer *writer, wt_chunk_type type, const wt_bytes *chunk, wt_cursor summary)
+{
+    if (!append(writer, chunk)) return false;
+    index_chunk(writer, type, chunk->count, summary);
     return true;
 }
 
 static bool flush_records(wt_writer *writer)
 {
+    append(writer, &writer->copies);
+    wt_bytes_clear(&writer->copies);
     if (writer->failed || !writer->records.count) return !writer->failed;
     wt_bytes_clear(&writer->scratch);
     wt_put_chunk(&writer->scratch, WT_CHUNK_RECORDS,
@@ -109,8 +118,21 @@ static bool buffer_record(wt_writer *writer, wt_record_type type, const void *re
     return writer->records.count < FLUSH_BYTES || flush_records(writer);
 }
 
+static bool divert_record(wt_writer *writer, wt_record_type type, const void *record, wt_error *error)
+{
+    const wt_host_event *event = record;
+    const wt_diversion *to = &writer->diversion;
+    if (type == WT_RECORD_HOST_EVENT)
+        return (event->kind != WT_HOST_LAUNCH || wt_launch_size_of(event, &(wt_launch_size){0}, error)) &&
+               to->take_record(to->context, type, record, error);
+    pthread_mutex_lock(&writer->lock);
+    bool good = unlock(writer, wt_ledger_add(&writer->ledger, type, record, error), error);
+    return good && to->take_record(to->context, type, record, error);
+}
+
 static bool add_record(wt_writer *writer, wt_record_type type, const void *record, wt_error *error)
 {
+    if (writer->diversion.context) return divert_record(writer, type, record, error);
     pthread_mutex_lock(&writer->lock);
     return unlock(writer, !writer->failed && buffer_record(writer, type, record, error), error);
 }
@@ -129,9 +151,26 @@ wt_writer *wt_writer_open(int fd, const char *path, const wt_process *process, w
     *writer = (wt_writer){.lock = PTHREAD_MUTEX_INITIALIZER, .fd = fd, .path = own_path};
     wt_put_header(&writer->scratch, process->run_id);
     append(writer, &writer->scratch);
-    if (add_record(writer, WT_RECORD_PROCESS, process, error) && wt_writer_flush(writer, error))
+    if (add_record(writer, WT_RECORD_PROCESS, process, error) && wt_writer_flush(writer, error)) {
+        writer->opening_bytes = writer->file_bytes;
+        writer->opening_index_bytes = writer->index.count;
         return writer;
+    }
     wt_writer_close(writer, NULL, NULL);
+    return NULL;
+}
+
+wt_writer *wt_writer_divert(const wt_writer *model, const wt_diversion *diversion)
+{
+    wt_writer *writer = malloc(sizeof *writer);
+    if (!writer) return NULL;
+    *writer = (wt_writer){.omits_source_text = model->omits_source_text,
+                          .diversion = *diversion,
+                          .lock = PTHREAD_MUTEX_INITIALIZER,
+                          .fd = -1,
+                          .path = strdup(model->path)};
+    if (writer->path) return writer;
+    free(writer);
     return NULL;
 }
 
@@ -183,8 +222,11 @@ bool wt_writer_add_batch(wt_writer *writer, wt_encoder *encoder, const wt_batch 
 {
     wt_batch_bounds bounds;
     wt_error cause;
+    const wt_diversion *to = &writer->diversion;
+    if (to->context && !to->find_launch(to->context, batch->launch, &bounds.size)) return true;
     pthread_mutex_lock(&writer->lock);
-    bool known = wt_ledger_bounds(&writer->ledger, batch->launch, &bounds, &cause);
+    bounds.function_count = writer->ledger.function_count;
+    bool known = to->context || wt_ledger_bounds(&writer->ledger, batch->launch, &bounds, &cause);
     if (!unlock(writer, true, error)) return false;
 
     if (!known || !wt_check_batch(batch, &bounds, &cause) ||
@@ -192,6 +234,7 @@ bool wt_writer_add_batch(wt_writer *writer, wt_encoder *encoder, const wt_batch 
         return wt_fail(error, "%s: events of launch %" PRIu64 ": %s", writer->path, batch->launch,
                        cause.message);
     if (!batch->runs.count) return true;
+    if (to->context) return to->take_chunk(to->context, batch->launch, contents_of(&encoder->chunk), error);
 
     pthread_mutex_lock(&writer->lock);
     bool good = flush_records(writer) &&
@@ -203,6 +246,53 @@ bool wt_writer_flush(wt_writer *writer, wt_error *error)
 {
     pthread_mutex_lock(&writer->lock);
     return unlock(writer, flush_records(writer), error);
+}
+
+static bool copy_chunk(wt_writer *writer, wt_cursor chunk, uint64_t launch)
+{
+    if (writer->records.count && !flush_records(writer)) return false;
+    wt_chunk_type type = wt_chunk_type_of(chunk);
+    wt_chunk summary;
+    wt_bytes_clear(&writer->scratch);
+    if (type == WT_CHUNK_EVENTS && wt_take_summary(wt_chunk_summary_of(chunk), &summary)) {
+        summary.launch = launch;
+        wt_put_summary(&writer->scratch, &summary);
+    }
+    size_t start = writer->copies.count;
+    wt_put_chunk_again(&writer->copies, chunk, contents_of(&writer->scratch));
+    if (writer->scratch.failed || writer->copies.failed) return give_up(writer, ENOMEM);
+    index_chunk(writer, type, writer->copies.count - start, contents_of(&writer->scratch));
+    return writer->copies.count < FLUSH_BYTES || flush_records(writer);
+}
+
+bool wt_writer_copy_chunk(wt_writer *writer, wt_cursor chunk, uint64_t launch, wt_error *error)
+{
+    pthread_mutex_lock(&writer->lock);
+    return unlock(writer, !writer->failed && copy_chunk(writer, chunk, launch), error);
+}
+
+bool wt_writer_rewind(wt_writer *writer, wt_error *error)
+{
+    pthread_mutex_lock(&writer->lock);
+    off_t start = (off_t)writer->opening_bytes;
+    if (!writer->failed && (lseek(writer->fd, start, SEEK_SET) < 0 ||
+                            (ftruncate(writer->fd, start) != 0 && errno != EINVAL /* a device */)))
+        give_up(writer, errno);
+    writer->file_bytes = writer->opening_bytes;
+    writer->index.count = writer->index_overflowed ? 0 : writer->opening_index_bytes;
+    writer->ledger =
+        (wt_ledger){.launches = {writer->ledger.launches.items, 0, writer->ledger.launches.capacity}};
+    wt_bytes_clear(&writer->copies);
+    wt_bytes_clear(&writer->records);
+    return unlock(writer, true, error);
+}
+
+uint64_t wt_writer_size(wt_writer *writer)
+{
+    pthread_mutex_lock(&writer->lock);
+    uint64_t size_bytes = writer->file_bytes + WT_FRAME_BYTES + writer->index.count + WT_TRAILER_BYTES;
+    pthread_mutex_unlock(&writer->lock);
+    return size_bytes;
 }
 
 static void append_index(wt_writer *writer)
@@ -218,10 +308,11 @@ bool wt_writer_close(wt_writer *writer, const wt_ending *ending, wt_error *error
     if (!writer) return true;
     if (ending) add_record(writer, WT_RECORD_ENDING, ending, NULL);
     if (flush_records(writer) && ending) append_index(writer);
-    if (close(writer->fd) != 0 && !writer->failed) give_up(writer, errno);
+    if (writer->fd >= 0 && close(writer->fd) != 0 && !writer->failed) give_up(writer, errno);
     bool good = !writer->failed || wt_fail(error, "%s", writer->failure.message);
     pthread_mutex_destroy(&writer->lock);
     free(writer->ledger.launches.items);
+    free(writer->copies.items);
     free(writer->records.items);
     free(writer->index.items);
     free(writer->scratch.items);

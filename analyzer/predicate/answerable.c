@@ -126,6 +126,12 @@ static bool needs_code(const wt_predicate *predicate)
     return false;
 }
 
+bool wt_predicate_lacks_code(const wt_predicate *predicate, const wt_trace *trace, const wt_launch *launch)
+{
+    return launch->strand_count > 0 && !has_lines(trace, launch) &&
+           (launch->has_code ? names_lines(predicate) : needs_code(predicate));
+}
+
 static void note_findings_without_threads(const wt_search *search, wt_caveat_noted *note, void *context)
 {
     for (size_t i = 0; search->findings && search->predicate && i < search->predicate->nodes.count; i++) {

@@ -70,6 +70,10 @@ bool wt_search_check_arguments(const wt_search *search, wt_error *error);
  * any. */
 bool wt_search_check_lines(const wt_search *search, wt_error *error);
 
+/* Whether the launch has warp events, and lacks the machine code or the lines that the predicate asks about.
+ */
+bool wt_predicate_lacks_code(const wt_predicate *predicate, const wt_trace *trace, const wt_launch *launch);
+
 /* Gives a sentence, without a full stop, for each reason why the answer may leave out threads. */
 typedef void wt_caveat_noted(void *context, const char *sentence);
 void wt_search_caveats(const wt_search *search, wt_caveat_noted *note, void *context);

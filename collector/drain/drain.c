@@ -24,6 +24,8 @@ struct wt_drain {
     uint64_t advances, polls; /* at the last watch */
     uint64_t idle_ns, withheld_ns;
     bool allows_strays;
+    bool has_lost_interest;
+    uint64_t strays_of_interest;
 };
 
 wt_channel_shape wt_channel_shape_for(uint64_t ring_bytes)
@@ -121,6 +123,12 @@ wt_drain_health wt_drain_watch(wt_drain *drain, uint64_t tick_ns)
     return health;
 }
 
+void wt_drain_lose_interest(wt_drain *drain)
+{
+    drain->has_lost_interest = true;
+    drain->strays_of_interest = drain->crew.strays;
+}
+
 static void await_quiet(wt_crew *crew)
 {
     uint64_t advances = crew->advances, quiet_ns = 0;
@@ -150,7 +158,7 @@ static bool write_losses(wt_crew *crew, wt_error *error)
 bool wt_drain_close(wt_drain *drain, wt_error *error)
 {
     wt_crew *crew = &drain->crew;
-    await_quiet(crew);
+    if (!drain->has_lost_interest) await_quiet(crew);
     crew->is_stopping = true;
     wt_flights_expect_no_more(&crew->flights);
     bool ok = true;
@@ -158,6 +166,7 @@ bool wt_drain_close(wt_drain *drain, wt_error *error)
         ok &= wt_worker_join(drain->workers[i], error);
     __atomic_store_n(&crew->flights.channel->abandoned, 1, __ATOMIC_RELEASE);
     ok &= wt_flights_close(&crew->flights, ok ? error : NULL);
+    if (drain->has_lost_interest) crew->strays = drain->strays_of_interest;
     if (drain->allows_strays) crew->strays = 0;
     ok = ok && write_losses(crew, error);
     munmap(crew->flights.channel, wt_channel_bytes(crew->shape));

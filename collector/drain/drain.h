@@ -40,6 +40,10 @@ typedef struct {
 /* To be called every `tick_ns`. Time in which this process did not run is not counted. */
 wt_drain_health wt_drain_watch(wt_drain *drain, uint64_t tick_ns);
 
+/* No more launches will be announced while the program runs on. Closing then waits for none, and the records
+ * of unknown ones are no loss. */
+void wt_drain_lose_interest(wt_drain *drain);
+
 /* Takes all that the GPU has written, or still writes within a few seconds, and frees the drain. */
 bool wt_drain_close(wt_drain *drain, wt_error *error);
 

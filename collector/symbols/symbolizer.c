@@ -38,6 +38,8 @@ typedef struct {
 
 struct wt_symbolizer {
     wt_writer *writer;
+    wt_code_watcher *watcher; /* or NULL */
+    void *watcher_context;
     wt_disassembler *disassembler;
     wt_frame_namer *namer; /* the one thread that names stacks has it to itself */
     pthread_t threads[MAX_DISASSEMBLY_THREADS + 1];
@@ -104,6 +106,8 @@ static void disassemble_batch(wt_symbolizer *symbolizer, const job *work)
 {
     wt_disassembler_run(symbolizer->disassembler, &work->batch);
     queued_functions -= work->batch.count;
+    for (size_t i = 0; symbolizer->watcher && i < work->batch.count; i++)
+        symbolizer->watcher(symbolizer->watcher_context, work->batch.ids[i], false);
 }
 
 /* Of "scale" in "void app::scale<3>(float*)". */
@@ -199,6 +203,12 @@ wt_symbolizer *wt_symbolizer_open(wt_writer *writer, wt_error *error)
     return NULL;
 }
 
+void wt_symbolizer_watch(wt_symbolizer *symbolizer, wt_code_watcher *watcher, void *context)
+{
+    symbolizer->watcher = watcher;
+    symbolizer->watcher_context = context;
+}
+
 static bool queue_function(wt_symbolizer *symbolizer, wt_cubin *cubin, size_t index, uint32_t id)
 {
     if (wt_map_find(&symbolizer->queued_ids, id)) return true;
@@ -217,6 +227,7 @@ static bool queue_function(wt_symbolizer *symbolizer, wt_cubin *cubin, size_t in
     work->code_bytes += function->code_bytes;
     work->batch.indexes[work->batch.count] = index;
     work->batch.ids[work->batch.count++] = id;
+    if (symbolizer->watcher) symbolizer->watcher(symbolizer->watcher_context, id, true);
     queued_functions++;
     return true;
 }

@@ -12,6 +12,11 @@ typedef struct wt_symbolizer wt_symbolizer;
 /* `writer` must outlive the symbolizer. */
 wt_symbolizer *wt_symbolizer_open(wt_writer *writer, wt_error *error);
 
+/* Is told, by any thread, when a function's code is on its way, and when it is written or will not come. */
+typedef void wt_code_watcher(void *context, uint32_t function, bool is_coming);
+/* Call it before any function is added. */
+void wt_symbolizer_watch(wt_symbolizer *symbolizer, wt_code_watcher *watcher, void *context);
+
 /* Gives the trace's id for a function that ran. The first time that it is asked for this function of a cubin
  * with this content, it writes the function and queues its disassembly. It keeps the cubin as it needs. */
 bool wt_symbolizer_add_function(wt_symbolizer *symbolizer, wt_cubin *cubin, size_t index, uint32_t *id,

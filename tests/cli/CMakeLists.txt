@@ -13,6 +13,8 @@ target_compile_definitions(test_cli_doctor PRIVATE FAKE_DRIVER="$<TARGET_FILE:fa
 
 wt_add_test(record wt_test_command)
 add_dependencies(test_cli_record producer)
+wt_add_test(triggers wt_test_command wt_model)
+add_dependencies(test_cli_triggers producer)
 
 wt_add_test(progress wt_test_support wt_model wt_symbols)
 target_sources(test_cli_progress PRIVATE ${PROJECT_SOURCE_DIR}/cli/progress.c)

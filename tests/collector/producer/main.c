@@ -111,6 +111,47 @@ static void many(void)
         copy_block(gpu_launch(1, WT_WARP_LANES, 0, 1), 0, 1);
 }
 
+static void send_on_stream(wt_host_kind kind, uint64_t first_field, uint64_t second_field)
+{
+    wt_send_event(
+        &(wt_host_event){.kind = kind, .context = 1, .stream = 1, .fields = {first_field, second_field}});
+}
+
+/* Each step has a range, a buffer and a wait of its own. Every hundredth launch has a second warp, which
+ * stores past the output's end. */
+static void take_steps(uint64_t count)
+{
+    const uint64_t scratch = 0x7f0300000000, scratch_bytes = 512;
+    gpu_allocate(INPUT, 2 * WT_WARP_LANES * 4);
+    gpu_allocate(OUTPUT, WT_WARP_LANES * 4);
+    for (uint64_t i = 0; i < count && wt_link_is_open(); i++) {
+        unsigned warps = i % 100 == 99 ? 2 : 1;
+        send_on_stream(WT_HOST_RANGE_BEGIN, i + 1, 0);
+        send_on_stream(WT_HOST_ALLOCATE, scratch + i * scratch_bytes, scratch_bytes);
+        copy_block(gpu_launch(1, warps * WT_WARP_LANES, 0, 1), 0, warps);
+        send_on_stream(WT_HOST_STREAM_SYNCED, 0, 0);
+        send_on_stream(WT_HOST_FREE, scratch + i * scratch_bytes, 0);
+        send_on_stream(WT_HOST_RANGE_END, i + 1, 0);
+    }
+}
+
+/* So many steps, or with 0 until the recording ends. */
+static void steps(void)
+{
+    gpu_open();
+    take_steps(number ? number : UINT64_MAX);
+    puts("ran to its end");
+}
+
+static void crash_after_steps(void)
+{
+    gpu_open();
+    take_steps(number);
+    for (int queued = 0; queued < 20; queued++)
+        gpu_launch(1, WT_WARP_LANES, 0, 1);
+    raise(SIGKILL);
+}
+
 /* Three replays of two nodes, of one and of two blocks, which run in the other order. */
 static void graph(void)
 {
@@ -190,6 +231,13 @@ static void poll_flag(void)
     }
     for (unsigned warp = 0; warp < 2; warp++)
         write_plain(key, 0, warp, WT_EXIT, AT_EXIT);
+}
+
+static void steps_beside_a_persistent_kernel(void)
+{
+    begin_polling();
+    gpu_use_context(1);
+    take_steps(number);
 }
 
 static void stall(void)
@@ -322,6 +370,9 @@ static const struct {
     {"overrun", overrun},
     {"random", random_kernel},
     {"many", many},
+    {"steps", steps},
+    {"crash", crash_after_steps},
+    {"persistent", steps_beside_a_persistent_kernel},
     {"graph", graph},
     {"die", die},
     {"steady", steady},
