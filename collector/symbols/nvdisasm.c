@@ -5,6 +5,7 @@
 #include <inttypes.h>
 #include <limits.h>
 #include <poll.h>
+#include <sched.h>
 #include <signal.h>
 #include <spawn.h>
 #include <stdatomic.h>
@@ -13,6 +14,7 @@
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
+#include <time.h>
 #include <unistd.h>
 
 #include "base/array.h"
@@ -23,12 +25,20 @@
 enum {
     TIME_LIMIT_PATIENCES = 5,
     GLANCE_MS = 100,
+    STARVED_GLANCES = 30,
+    STARVED_SHARE = 8, /* a starved call has had less than this part of a core */
     MAX_OUTPUT_BYTES = 1 << 30,
     READ_BYTES = 1 << 16,
     MESSAGE_BYTES = 200
 };
 
 typedef WT_ARRAY(char) text_buffer;
+
+typedef struct {
+    pid_t child;
+    bool is_idle; /* it only gets the cores that nothing else wants */
+    bool was_starved;
+} call;
 
 static atomic_bool has_hung; /* each queued call would then cost the same wait */
 static atomic_bool is_interrupted;
@@ -110,7 +120,7 @@ static int spawn(const char *program, char *symbols, const int streams[3], pid_t
     posix_spawn_file_actions_init(&actions);
     posix_spawnattr_init(&attributes);
     posix_spawnattr_setsigmask(&attributes, &none);
-    int problem = posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSID | POSIX_SPAWN_SETSIGMASK);
+    int problem = posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP | POSIX_SPAWN_SETSIGMASK);
     for (int fd = STDIN_FILENO; !problem && fd <= STDERR_FILENO; fd++)
         problem = posix_spawn_file_actions_adddup2(&actions, streams[fd], fd);
     char *arguments[] = {(char *)program, "-c", "-gi", "-fun", symbols, "/proc/self/fd/0", NULL};
@@ -121,14 +131,25 @@ static int spawn(const char *program, char *symbols, const int streams[3], pid_t
     return problem;
 }
 
+static bool is_starved(const call *running, uint64_t waited_ns)
+{
+    clockid_t clock;
+    struct timespec used;
+    return running->is_idle && waited_ns >= STARVED_GLANCES * (GLANCE_MS * WT_MILLISECOND_NS) &&
+           clock_getcpuclockid(running->child, &clock) == 0 && clock_gettime(clock, &used) == 0 &&
+           (uint64_t)used.tv_sec * WT_SECOND_NS + (uint64_t)used.tv_nsec < waited_ns / STARVED_SHARE;
+}
+
 /* It counts glances and not the clock's time, which also passes while this process is stopped. */
-static bool read_output(int fd, text_buffer *output, wt_error *error)
+static bool read_output(call *running, int fd, text_buffer *output, wt_error *error)
 {
     uint64_t limit_ns = TIME_LIMIT_PATIENCES * wt_patience_ns();
     for (uint64_t waited_ns = 0; waited_ns < limit_ns && !has_hung;) {
         if (is_interrupted) return wt_fail(error, "warptrace was interrupted");
         if (poll(&(struct pollfd){fd, POLLIN, 0}, 1, GLANCE_MS) <= 0) {
             waited_ns += GLANCE_MS * WT_MILLISECOND_NS;
+            running->was_starved = is_starved(running, waited_ns);
+            if (running->was_starved) return wt_fail(error, "it got no processor time");
             continue;
         }
         if (output->count > MAX_OUTPUT_BYTES) return wt_fail(error, "it printed more than 1 GiB");
@@ -143,9 +164,11 @@ static bool read_output(int fd, text_buffer *output, wt_error *error)
     return wt_fail(error, "it ran for more than %" PRIu64 " seconds", limit_ns / WT_SECOND_NS);
 }
 
-static bool finish(pid_t child, int output_fd, int message_fd, text_buffer *output, wt_error *error)
+static bool finish(call *running, int output_fd, int message_fd, text_buffer *output, wt_error *error)
 {
-    bool ok = read_output(output_fd, output, error);
+    pid_t child = running->child;
+    if (running->is_idle) sched_setscheduler(child, SCHED_IDLE, &(struct sched_param){0});
+    bool ok = read_output(running, output_fd, output, error);
     if (!ok) kill(-child, SIGKILL); /* with its children, if it is a script */
     /* If another part of the process reaps the child, its output is left to speak for it. */
     int status = 0;
@@ -169,20 +192,19 @@ static bool write_image(int fd, const wt_cubin_image *image)
     return true;
 }
 
-char *wt_run_nvdisasm(const char *program, const wt_cubin *cubin, const size_t *indexes, size_t count,
-                      wt_error *error)
+static char *run_once(call *running, const char *program, const wt_cubin *cubin, const size_t *indexes,
+                      size_t count, wt_error *error)
 {
     int image_fd = memfd_create("cubin", MFD_CLOEXEC), pipe_fds[2] = {-1, -1};
     bool ok =
         image_fd >= 0 && write_image(image_fd, wt_cubin_get_image(cubin)) && pipe2(pipe_fds, O_CLOEXEC) == 0;
     int message_fd = ok ? memfd_create("messages", MFD_CLOEXEC) : -1;
     char *symbols = message_fd >= 0 ? list_symbols(cubin, indexes, count) : NULL;
-    pid_t child = 0;
-    if (symbols) errno = spawn(program, symbols, (int[]){image_fd, pipe_fds[1], message_fd}, &child);
+    if (symbols) errno = spawn(program, symbols, (int[]){image_fd, pipe_fds[1], message_fd}, &running->child);
     ok = (symbols && errno == 0) || wt_fail(error, "cannot run %s: %m", program);
     if (pipe_fds[1] >= 0) close(pipe_fds[1]);
     text_buffer output = {0};
-    ok = ok && finish(child, pipe_fds[0], message_fd, &output, error);
+    ok = ok && finish(running, pipe_fds[0], message_fd, &output, error);
     const int fds[] = {image_fd, pipe_fds[0], message_fd};
     for (size_t i = 0; i < WT_COUNT(fds); i++)
         if (fds[i] >= 0) close(fds[i]);
@@ -190,4 +212,17 @@ char *wt_run_nvdisasm(const char *program, const wt_cubin *cubin, const size_t *
     if (ok) return output.items;
     free(output.items);
     return NULL;
+}
+
+/* A core that nvdisasm took from the drain would stall the GPU. But on a machine that is always busy an idle
+ * process hardly runs, and only a new one can have its priority back. */
+char *wt_run_nvdisasm(const char *program, const wt_cubin *cubin, const size_t *indexes, size_t count,
+                      wt_error *error)
+{
+    static atomic_bool is_machine_busy;
+    call first = {.is_idle = !is_machine_busy};
+    char *output = run_once(&first, program, cubin, indexes, count, error);
+    if (!first.was_starved) return output;
+    is_machine_busy = true;
+    return run_once(&(call){0}, program, cubin, indexes, count, error);
 }

@@ -197,8 +197,8 @@ static void use_script(const char *name, const char *commands)
 TEST(nvdisasm_runs_apart_from_the_injector_and_only_once)
 {
     const char *log = scratch_path("runs");
-    /* The sixth field is the session. */
-    use_script("logging", format_text("test \"$(cut -d' ' -f6 /proc/$$/stat)\" = $$ || exit 1\n"
+    /* The fifth field is the process group. */
+    use_script("logging", format_text("test \"$(cut -d' ' -f5 /proc/$$/stat)\" = $$ || exit 1\n"
                                       "echo \"run${CUDA_INJECTION64_PATH}\" >>'%s'\nexec '%s' \"$@\"",
                                       log, real_nvdisasm));
     setenv("CUDA_INJECTION64_PATH", "injector.so", 1);
