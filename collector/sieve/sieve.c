@@ -44,11 +44,16 @@ static bool is_backed_up(const wt_sieve *sieve)
            !sieve->waiting.first->is_running && !sieve->has_failed;
 }
 
+static bool is_timeline(const wt_sieve *sieve)
+{
+    return sieve->capture->engine == WT_ENGINE_TIMELINE;
+}
+
 static void end_launch(wt_sieve *sieve, wt_entry *launch)
 {
     wt_map_remove(&sieve->running, launch->event.launch.number);
     launch->is_running = false;
-    launch->counts = launch->chunks.count;
+    launch->counts = launch->chunks.count || is_timeline(sieve);
     launch->orders = launch->counts ? wt_shelf_order_count(sieve->shelf) : 0;
     sieve->ended_launches += launch->counts;
     sieve->ended_bytes += launch->chunk_bytes;
@@ -66,8 +71,7 @@ static bool take_end(wt_sieve *sieve, const wt_host_event *event)
 
 static bool begin_launch(wt_sieve *sieve, wt_entry *launch)
 {
-    launch->counts = sieve->capture->engine == WT_ENGINE_TIMELINE;
-    if (launch->counts || launch->event.flags & WT_LAUNCH_UNRECORDED) return true;
+    if (!is_timeline(sieve) && launch->event.flags & WT_LAUNCH_UNRECORDED) return true;
     wt_shelf_note_kernel(sieve->shelf, launch->event.launch.function);
     launch->is_running = wt_map_set(&sieve->running, launch->event.launch.number, (uintptr_t)launch);
     return launch->is_running;
@@ -154,7 +158,7 @@ static bool take_batch(wt_sieve *sieve, wt_entries *batch)
         if (entry->is_running || entry->orders > settled) break;
         wt_entries_append(batch, wt_entries_take_first(&sieve->waiting));
         chunk_bytes += entry->chunk_bytes;
-        sieve->ended_launches -= entry->chunks.count > 0;
+        sieve->ended_launches -= entry->counts;
     }
     sieve->ended_bytes -= chunk_bytes;
     return true;
