@@ -14,9 +14,18 @@ static bool has_same_addresses(const wt_batch *batch, const wt_event *a, const w
     return memcmp(addresses + a->list, addresses + b->list, wt_lane_count(a->mask) * sizeof *addresses) == 0;
 }
 
-static bool are_twins(const wt_batch *batch, const wt_run *first, const wt_run *second)
+static bool is_whole(const wt_batch *batch, const wt_run *run, uint32_t block_threads)
 {
-    if (!first->ends_block || !second->ends_block || first->event_count != second->event_count) return false;
+    uint64_t entered = 0;
+    const wt_event *events = batch->events.items + run->first_event;
+    for (uint32_t i = 0; i < run->event_count && entered < block_threads; i++)
+        if (batch->sites.items[events[i].site].kind == WT_ENTER) entered += wt_lane_count(events[i].mask);
+    return run->ends_block && entered == block_threads;
+}
+
+static bool are_alike(const wt_batch *batch, const wt_run *first, const wt_run *second)
+{
+    if (!second->ends_block || first->event_count != second->event_count) return false;
     for (uint32_t i = 0; i < first->event_count; i++) {
         const wt_event *a = &batch->events.items[first->first_event + i], *b = a + first->event_count;
         if (a->site != b->site || a->mask != b->mask || a->warp != b->warp || a->repeat != b->repeat)
@@ -47,7 +56,7 @@ static void extend_reach(wt_reach *reach, const wt_batch *batch, const wt_event 
     reach->address_bits |= wt_address_bits(batch, event);
 }
 
-bool wt_outline_batch(wt_outline *outline, const wt_batch *batch, bool opens_strand)
+bool wt_outline_batch(wt_outline *outline, const wt_batch *batch, uint32_t block_threads)
 {
     outline->runs.count = outline->globals.count = outline->reaches.count = 0;
     if (!wt_array_reserve(&outline->runs, batch->runs.count) ||
@@ -59,7 +68,8 @@ bool wt_outline_batch(wt_outline *outline, const wt_batch *batch, bool opens_str
     wt_run_outline *outlines = outline->runs.items;
     for (size_t i = 0; i < batch->runs.count; i++) {
         const wt_run *run = &batch->runs.items[i];
-        bool is_twin = opens_strand && i > 0 && are_twins(batch, run - 1, run);
+        bool is_twin = i > 0 && are_alike(batch, run - 1, run) &&
+                       (outlines[i - 1].is_twin || is_whole(batch, run - 1, block_threads));
         outlines[i] = is_twin ? outlines[i - 1] : list_globals(outline, batch, run);
         outlines[i].is_twin = is_twin;
         const uint32_t *globals = outline->globals.items + outlines[i].first_global;

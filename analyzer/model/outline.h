@@ -27,8 +27,8 @@ typedef struct {
     WT_ARRAY(wt_reach) reaches;    /* by the batch's site */
 } wt_outline;
 
-/* `opens_strand` says that no block has events before this batch. False if memory ran out. */
-bool wt_outline_batch(wt_outline *outline, const wt_batch *batch, bool opens_strand);
+/* False if memory ran out. */
+bool wt_outline_batch(wt_outline *outline, const wt_batch *batch, uint32_t block_threads);
 void wt_outline_free(wt_outline *outline);
 
 #endif

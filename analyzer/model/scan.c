@@ -1,5 +1,6 @@
 /* Workers claim strands in order into a ring of jobs, read them without the lock, and retire finished jobs in
- * order. The one lock covers the ring and every serial callback. */
+ * order. One worker at a time is the clerk, who makes the serial callbacks. It does so without the lock, so
+ * that the others can go on claiming. */
 #include "analyzer/model/scan.h"
 
 #include <pthread.h>
@@ -12,7 +13,13 @@
 #include "analyzer/model/progress.h"
 #include "base/system.h"
 
-enum { MAX_VISITORS = 64, MAX_WORKERS = 256, JOBS_PER_WORKER = 4 };
+enum {
+    MAX_VISITORS = 64,
+    MAX_WORKERS = 256,
+    JOBS_PER_WORKER = 4,
+    TINY_RECORDS = 256,        /* reading so few takes less time than waking a thread */
+    RECORDS_PER_WORKER = 4096, /* and so many, about as long as starting one */
+};
 
 /* A bit for each visitor. */
 typedef uint64_t visitor_set;
@@ -23,7 +30,8 @@ typedef struct {
     size_t strand;
     visitor_set visitors;
     char *states;
-    bool done, failed;
+    bool is_tiny, done, failed;
+    pthread_cond_t turn; /* its launch has been opened */
     wt_error error;
 } job;
 
@@ -36,7 +44,9 @@ typedef struct {
     size_t state_offsets[MAX_VISITORS], state_bytes;
 
     pthread_mutex_t lock;
-    pthread_cond_t changed;
+    pthread_cond_t claimable;
+    bool has_clerk;
+    bool is_thrifty; /* with threads, as no number of them was asked for */
     job *jobs;
     size_t job_capacity, claimed, retired;
     size_t next_launch, launch_end, next_strand;
@@ -67,23 +77,17 @@ static void *state_of(const scan *shared, const job *work, size_t visitor)
     return work->states + shared->state_offsets[visitor];
 }
 
-static void begin_launch(scan *shared, const wt_launch *launch, visitor_set visitors)
+static job *job_at(const scan *shared, size_t number)
 {
-    EACH_VISITOR (i, visitors) {
-        const wt_visitor *visitor = &shared->visitors[i];
-        if (shared->failed) return;
-        if (visitor->begin_launch && !visitor->begin_launch(visitor->context, launch, shared->error))
-            shared->failed = true;
-    }
+    return &shared->jobs[number % shared->job_capacity];
 }
 
-/* Lets visitors in launch order start on the oldest job's launch. */
-static void open_oldest(scan *shared)
+static uint64_t strand_records(const wt_trace *trace, const wt_launch *launch, size_t strand)
 {
-    const job *oldest = &shared->jobs[shared->retired % shared->job_capacity];
-    if (shared->retired == shared->claimed || shared->open_launch == oldest->launch) return;
-    begin_launch(shared, oldest->launch, oldest->visitors & shared->ordered);
-    shared->open_launch = oldest->launch;
+    uint64_t records = 0;
+    for (size_t i = 0; strand < launch->strand_count && i < launch->strands[strand].chunk_count; i++)
+        records += trace->contents->chunks[launch->strands[strand].chunks[i]].records;
+    return records;
 }
 
 static visitor_set who_wants_launch(const scan *shared, const wt_launch *launch)
@@ -98,36 +102,66 @@ static visitor_set who_wants_launch(const scan *shared, const wt_launch *launch)
     return visitors;
 }
 
-/* NULL when there is no more to do. */
+/* Passes over launches that nobody wants. */
+static void find_launch(scan *shared)
+{
+    for (; shared->next_launch < shared->launch_end; shared->next_launch++) {
+        const wt_launch *launch = &shared->trace->launches[shared->next_launch];
+        shared->next_visitors = who_wants_launch(shared, launch);
+        if (shared->next_visitors) return;
+        wt_progress_pass_launch(shared->progress, shared->trace, launch);
+    }
+}
+
+static bool is_over(const scan *shared)
+{
+    return shared->failed || shared->next_launch >= shared->launch_end;
+}
+
+static bool next_is_tiny(const scan *shared)
+{
+    return shared->is_thrifty && strand_records(shared->trace, &shared->trace->launches[shared->next_launch],
+                                                shared->next_strand) <= TINY_RECORDS;
+}
+
+/* Tiny jobs in a row are left to the worker that has the first. */
+static bool must_wait(const scan *shared)
+{
+    if (is_over(shared) || shared->claimed == shared->retired) return false;
+    return shared->claimed - shared->retired == shared->job_capacity ||
+           (job_at(shared, shared->retired)->is_tiny && next_is_tiny(shared));
+}
+
+/* NULL when there is no more to do. Each worker that need not wait wakes the next. */
 static job *claim(scan *shared)
 {
-    while (!shared->failed && shared->next_launch < shared->launch_end &&
-           shared->claimed - shared->retired == shared->job_capacity)
-        pthread_cond_wait(&shared->changed, &shared->lock);
-    for (; !shared->failed && shared->next_launch < shared->launch_end; shared->next_launch++) {
-        const wt_launch *launch = &shared->trace->launches[shared->next_launch];
-        if (shared->next_strand == 0) {
-            shared->next_visitors = who_wants_launch(shared, launch);
-            if (!shared->next_visitors) {
-                wt_progress_pass_launch(shared->progress, shared->trace, launch);
-                continue;
-            }
-            begin_launch(shared, launch, shared->next_visitors & ~shared->ordered);
-        }
-        job *work = &shared->jobs[shared->claimed++ % shared->job_capacity];
-        work->launch = launch;
+    while (must_wait(shared))
+        pthread_cond_wait(&shared->claimable, &shared->lock);
+    job *work = is_over(shared) ? NULL : job_at(shared, shared->claimed++);
+    if (work) {
+        work->launch = &shared->trace->launches[shared->next_launch];
+        work->is_tiny = next_is_tiny(shared);
         work->strand = shared->next_strand++;
         work->visitors = shared->next_visitors;
         work->done = false;
-        memset(work->states, 0, shared->state_bytes);
-        if (shared->next_strand >= launch->strand_count) {
+        if (shared->next_strand >= work->launch->strand_count) {
             shared->next_strand = 0;
             shared->next_launch++;
+            find_launch(shared);
         }
-        open_oldest(shared);
-        return work;
     }
-    return NULL;
+    if (!must_wait(shared)) pthread_cond_signal(&shared->claimable);
+    return work;
+}
+
+static void begin_launch(scan *shared, const job *work)
+{
+    EACH_VISITOR (i, work->visitors) {
+        const wt_visitor *visitor = &shared->visitors[i];
+        if (!shared->failed && visitor->begin_launch &&
+            !visitor->begin_launch(visitor->context, work->launch, shared->error))
+            shared->failed = true;
+    }
 }
 
 static void retire(scan *shared, job *work)
@@ -151,16 +185,43 @@ static void retire(scan *shared, job *work)
             !visitor->end_launch(visitor->context, launch, shared->error))
             shared->failed = true;
     }
-    shared->retired++;
-    open_oldest(shared);
+    memset(work->states, 0, shared->state_bytes);
+}
+
+/* Opens the oldest job's launch, and retires jobs, for as long as it can; unless another worker is at that.
+ * The caller holds the lock. */
+static void be_clerk(scan *shared)
+{
+    if (shared->has_clerk) return;
+    shared->has_clerk = true;
+    while (shared->retired < shared->claimed) {
+        job *oldest = job_at(shared, shared->retired);
+        bool opens = shared->open_launch != oldest->launch;
+        if (!opens && !oldest->done) break;
+        pthread_mutex_unlock(&shared->lock);
+        if (opens)
+            begin_launch(shared, oldest);
+        else
+            retire(shared, oldest);
+        pthread_mutex_lock(&shared->lock);
+        if (opens) {
+            shared->open_launch = oldest->launch;
+            for (size_t i = shared->retired;
+                 i < shared->claimed && job_at(shared, i)->launch == oldest->launch; i++)
+                pthread_cond_signal(&job_at(shared, i)->turn);
+        } else if (++shared->retired < shared->claimed && !must_wait(shared)) {
+            pthread_cond_signal(&shared->claimable);
+        }
+    }
+    shared->has_clerk = false;
 }
 
 /* Waits until visitors in launch order may see the job. False if the scan has failed. */
-static bool await_turn(scan *shared, const job *work)
+static bool await_turn(scan *shared, job *work)
 {
     pthread_mutex_lock(&shared->lock);
-    while (!shared->failed && shared->open_launch != work->launch)
-        pthread_cond_wait(&shared->changed, &shared->lock);
+    while (shared->open_launch != work->launch)
+        pthread_cond_wait(&work->turn, &shared->lock);
     pthread_mutex_unlock(&shared->lock);
     return !shared->failed;
 }
@@ -180,10 +241,10 @@ static bool decode(worker *self, size_t chunk, wt_view *view, wt_error *error)
     return wt_classifier_begin(self->classifier, view) || wt_fail_memory(error);
 }
 
-static bool outline(worker *self, visitor_set visitors, bool opens_strand, wt_view *view, wt_error *error)
+static bool outline(worker *self, visitor_set visitors, wt_view *view, wt_error *error)
 {
     view->outline = visitors & self->scan->outlined ? &self->outline : NULL;
-    return !view->outline || wt_outline_batch(&self->outline, &self->batch, opens_strand) ||
+    return !view->outline || wt_outline_batch(&self->outline, &self->batch, view->launch->block_threads) ||
            wt_fail_memory(error);
 }
 
@@ -223,7 +284,7 @@ static bool read_strand(worker *self, job *work)
         visitor_set visitors = who_wants_chunk(shared, work, chunk);
         if (!visitors) continue;
         if (!decode(self, strand->chunks[i], &view, &work->error) ||
-            !outline(self, visitors, i == 0, &view, &work->error) ||
+            !outline(self, visitors, &view, &work->error) ||
             !visit(shared, work, visitors & ~shared->ordered, &view))
             return false;
         if (!(visitors & shared->ordered)) continue;
@@ -248,16 +309,14 @@ static void *work_until_done(void *argument)
     wt_progress_watch(shared->progress);
     pthread_mutex_lock(&shared->lock);
     for (job *work; (work = claim(shared));) {
+        if (work == job_at(shared, shared->retired)) be_clerk(shared);
         pthread_mutex_unlock(&shared->lock);
         bool ok = work->launch->strand_count == 0 || read_strand(self, work);
         pthread_mutex_lock(&shared->lock);
         work->failed = !ok;
         work->done = true;
-        while (shared->retired < shared->claimed && shared->jobs[shared->retired % shared->job_capacity].done)
-            retire(shared, &shared->jobs[shared->retired % shared->job_capacity]);
-        pthread_cond_broadcast(&shared->changed);
+        be_clerk(shared);
     }
-    pthread_cond_broadcast(&shared->changed);
     pthread_mutex_unlock(&shared->lock);
     return NULL;
 }
@@ -292,13 +351,27 @@ unsigned wt_scan_workers(const wt_scan_options *options)
     return WT_MIN(count, MAX_WORKERS);
 }
 
+static unsigned useful_workers(const scan *shared, unsigned most)
+{
+    uint64_t strands = 0, records = 0, useful = 0;
+    for (size_t i = shared->next_launch; i < shared->launch_end && useful < most; i++) {
+        const wt_launch *launch = &shared->trace->launches[i];
+        for (size_t strand = 0; strand < launch->strand_count; strand++, strands++)
+            records += strand_records(shared->trace, launch, strand);
+        useful = shared->is_thrifty ? WT_MIN(strands, records / RECORDS_PER_WORKER + 1) : strands;
+    }
+    return (unsigned)WT_MAX(WT_MIN(useful, most), 1);
+}
+
 bool wt_scan(const wt_trace *trace, const wt_scan_options *options, const wt_visitor *visitors,
              size_t visitor_count, wt_error *error)
 {
     if (visitor_count > MAX_VISITORS) return wt_fail(error, "a scan takes at most %d visitors", MAX_VISITORS);
-    scan shared = {trace,          options ? &options->selection : NULL, visitors,
-                   visitor_count,  .lock = PTHREAD_MUTEX_INITIALIZER,    .changed = PTHREAD_COND_INITIALIZER,
-                   .error = error, .progress = wt_progress_watched()};
+    scan shared = {
+        trace,          options ? &options->selection : NULL, visitors,
+        visitor_count,  .lock = PTHREAD_MUTEX_INITIALIZER,    .claimable = PTHREAD_COND_INITIALIZER,
+        .error = error, .progress = wt_progress_watched()};
+    shared.is_thrifty = !options || !options->threads;
     wt_selection_bounds(shared.selection, trace, &shared.next_launch, &shared.launch_end);
     wt_progress_expect(shared.progress, trace, shared.next_launch, shared.launch_end);
     /* Each state has cache lines of its own, since different threads write neighbouring ones. */
@@ -309,10 +382,8 @@ bool wt_scan(const wt_trace *trace, const wt_scan_options *options, const wt_vis
         shared.state_offsets[i] = shared.state_bytes;
         shared.state_bytes += (visitors[i].strand_bytes / STATE_ALIGNMENT + 1) * STATE_ALIGNMENT;
     }
-    size_t strands = 0, most_workers = wt_scan_workers(options);
-    for (size_t i = shared.next_launch; i < shared.launch_end && strands < most_workers; i++)
-        strands += trace->launches[i].strand_count;
-    unsigned worker_count = strands ? (unsigned)WT_MIN(strands, most_workers) : 1;
+    find_launch(&shared);
+    unsigned worker_count = useful_workers(&shared, wt_scan_workers(options));
 
     shared.job_capacity = (size_t)worker_count * JOBS_PER_WORKER;
     shared.jobs = calloc(shared.job_capacity, sizeof *shared.jobs);
@@ -320,7 +391,8 @@ bool wt_scan(const wt_trace *trace, const wt_scan_options *options, const wt_vis
     worker *workers = calloc(worker_count, sizeof *workers);
     bool ok = shared.jobs && states && workers;
     for (size_t i = 0; ok && i < shared.job_capacity; i++)
-        shared.jobs[i].states = states + i * shared.state_bytes;
+        shared.jobs[i] = (job){.states = memset(states + i * shared.state_bytes, 0, shared.state_bytes),
+                               .turn = PTHREAD_COND_INITIALIZER};
     ok = (ok && run_workers(&shared, workers, worker_count)) || wt_fail_memory(error);
     free(workers);
     free(states);

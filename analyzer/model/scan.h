@@ -17,7 +17,7 @@ typedef struct {
     void *context;
     size_t strand_bytes; /* the size of a strand's state, which starts zeroed */
     /* If set, this visitor's launches never overlap: begin_launch follows the end_launch before it, and no
-     * parallel callback of its own runs during either. Otherwise begin_launch may run some launches ahead. */
+     * parallel callback of its own runs during either. */
     bool in_launch_order;
     bool needs_outline; /* in its views */
 
@@ -25,7 +25,8 @@ typedef struct {
     bool (*wants_launch)(void *context, const wt_launch *launch);
     bool (*wants_chunk)(void *context, const wt_launch *launch, const wt_chunk *chunk);
 
-    /* Serial, by rising launch, also for launches without chunks. */
+    /* Serial, by rising launch, also for launches without chunks. Only `in_launch_order` does it come before
+     * the launch's parallel callbacks. */
     bool (*begin_launch)(void *context, const wt_launch *launch, wt_error *error);
     /* Parallel: each wanted chunk of a strand, in order, on one thread. */
     bool (*visit)(void *context, void *strand, const wt_view *view, wt_error *error);
@@ -39,7 +40,7 @@ typedef struct {
     void (*free_strand)(void *context, void *strand);
 } wt_visitor;
 
-/* A zeroed one reads every launch on all cores. */
+/* A zeroed one reads every launch on as many cores as pay. */
 typedef struct {
     wt_selection selection;
     unsigned threads;

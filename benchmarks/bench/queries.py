@@ -16,6 +16,8 @@ from .table import Figure, print_table
 TIMES = 5
 # A launch has up to 200 million rows, and their way through CSV takes minutes.
 LAUNCH = 1
+# DuckDB reads no other column to answer, so leaving them out only saves time in the making.
+COLUMNS = 'gid, event, "offset"'
 # The middle of what each kernel writes.
 OFFSETS = {"saxpy": 1 << 25, "matmul": 1 << 19, "stencil": 1 << 25, "gather": 1 << 25, "reduce": 1 << 15}
 
@@ -36,7 +38,7 @@ QUESTIONS = (
     ),
     Question(
         "count(load) >= 2",
-        """SELECT count(*) FROM (SELECT gid FROM events WHERE event = 'load' GROUP BY gid HAVING sum(repeat) >= 2)""",
+        """SELECT count(*) FROM (SELECT gid FROM events WHERE event = 'load' GROUP BY gid HAVING count(*) >= 2)""",
     ),
 )
 
@@ -58,9 +60,10 @@ def parquet_of(subjects: Subjects, database: Any, trace: Path) -> Path:
         return parquet
     unfinished = parquet.with_suffix(".part")
     command = [subjects.warptrace, "export", str(trace), "--format", "csv", "--launch", str(LAUNCH)]
-    with subprocess.Popen(command, stdout=subprocess.PIPE) as export:
+    with subprocess.Popen(command, stdout=subprocess.PIPE, pipesize=1 << 20) as export:
         assert export.stdout
-        database.read_csv(f"/dev/fd/{export.stdout.fileno()}", header=True).write_parquet(str(unfinished))
+        rows = f"SELECT {COLUMNS} FROM read_csv('/dev/fd/{export.stdout.fileno()}')"
+        database.execute(f"COPY ({rows}) TO ? (FORMAT parquet)", [str(unfinished)])
     if export.returncode != 0:
         raise Invalid(f"{trace} could not be exported")
     return unfinished.rename(parquet)

@@ -40,9 +40,9 @@ static void make_twins(void)
 }
 
 /* A bit for each run. */
-static unsigned twins(bool opens_strand)
+static unsigned twins(uint32_t block_threads)
 {
-    assert_true(wt_outline_batch(&outline, &batch, opens_strand));
+    assert_true(wt_outline_batch(&outline, &batch, block_threads));
     unsigned bits = 0;
     for (size_t i = 0; i < BLOCKS; i++)
         bits |= (unsigned)outline.runs.items[i].is_twin << i;
@@ -51,7 +51,7 @@ static unsigned twins(bool opens_strand)
 
 static void assert_middle_differs(void)
 {
-    assert_int_equal(twins(true), 0);
+    assert_int_equal(twins(WT_WARP_LANES), 0);
     make_twins();
 }
 
@@ -59,7 +59,7 @@ TEST(twins_differ_only_in_global_addresses_and_their_sm)
 {
     make_twins();
     middle[LOAD].lane_stride = 8;
-    assert_int_equal(twins(true), 0x6);
+    assert_int_equal(twins(WT_WARP_LANES), 0x6);
     middle[SHARED_STORE].address = 4;
     assert_middle_differs();
     middle[SHARED_STORE].lane_stride = 0;
@@ -81,15 +81,15 @@ TEST(lists_of_shared_addresses_are_compared_by_content)
     make_twins();
     for (uint32_t block = 0; block < BLOCKS; block++)
         events[block * SITES + SHARED_STORE].list = block * WT_WARP_LANES;
-    assert_int_equal(twins(true), 0x6);
+    assert_int_equal(twins(WT_WARP_LANES), 0x6);
     lists[WT_COUNT(lists) - 1] = 4;
-    assert_int_equal(twins(true), 0x2);
+    assert_int_equal(twins(WT_WARP_LANES), 0x2);
 }
 
 TEST(only_whole_blocks_are_twins)
 {
     make_twins();
-    assert_int_equal(twins(false), 0);
+    assert_int_equal(twins(2 * WT_WARP_LANES), 0);
     runs[1].ends_block = false;
     assert_middle_differs();
 }
@@ -98,7 +98,7 @@ TEST(a_reach_covers_the_events_of_twins)
 {
     make_twins();
     middle[LOAD].address += 2;
-    assert_int_equal(twins(true), 0x6);
+    assert_int_equal(twins(WT_WARP_LANES), 0x6);
     const wt_reach *reach = &outline.reaches.items[LOAD];
     assert_ptr_equal(reach->first, &events[LOAD]);
     assert_int_equal(reach->bounds.start, BUFFER);

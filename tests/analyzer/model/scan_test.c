@@ -71,15 +71,16 @@ static wt_visitor visitor_for(witness *seen)
         .visit = visit, .merge = merge,       .end_launch = end_launch, .free_strand = free_strand};
 }
 
-/* Launches of one to six strands, and some of none. */
+/* Launches of one to six strands, and some of none. Most are tiny. */
 static wt_trace *many_launches(void)
 {
     trace_builder *t = trace_begin(.strands = 6, .chunk_events = 5);
     uint32_t kernel = trace_function(t, "fill()", .registers = 8);
     wt_site store = trace_site(t, kernel, .kind = WT_STORE, .space = WT_GLOBAL);
     for (uint64_t i = 0; i < LAUNCHES; i++) {
-        trace_launch(t, kernel, .grid = {1 + i % 13}, .block = {64}, .bare = i % 7 == 0);
-        if (i % 7) trace_grid_access(t, store, i << 20, 64 * (1 + i % 13));
+        uint64_t blocks = i % 20 == 10 ? 600 : 1 + i % 13;
+        trace_launch(t, kernel, .grid = {blocks}, .block = {64}, .bare = i % 7 == 0);
+        if (i % 7) trace_grid_access(t, store, i << 20, 64 * blocks);
     }
     return open_built(t);
 }
@@ -88,11 +89,11 @@ TEST(results_and_order_are_the_same_for_any_number_of_threads)
 {
     wt_trace *trace = many_launches();
     uint64_t expected = 0;
-    for (unsigned threads = 1; threads <= MOST_THREADS; threads++) {
+    for (unsigned threads = 0; threads <= MOST_THREADS; threads++) {
         witness seen[] = {{false, LAUNCHES, .hash = 0}, {true, LAUNCHES, .hash = 0}};
         wt_visitor visitors[] = {visitor_for(&seen[0]), visitor_for(&seen[1])};
         assert_true(wt_scan(trace, &(wt_scan_options){.threads = threads}, visitors, 2, NULL));
-        if (threads == 1) expected = seen[0].hash;
+        if (threads == 0) expected = seen[0].hash;
         for (size_t i = 0; i < WT_COUNT(seen); i++) {
             assert_int_equal(seen[i].hash, expected);
             assert_int_equal(seen[i].launches, LAUNCHES);
@@ -106,7 +107,7 @@ TEST(results_and_order_are_the_same_for_any_number_of_threads)
 TEST(the_first_failure_ends_the_scan_and_every_state_is_freed)
 {
     wt_trace *trace = many_launches();
-    for (unsigned threads = 1; threads <= MOST_THREADS; threads++) {
+    for (unsigned threads = 0; threads <= MOST_THREADS; threads++) {
         witness seen = {threads % 2, .fail_in = 12};
         wt_visitor visitor = visitor_for(&seen);
         wt_error error;
