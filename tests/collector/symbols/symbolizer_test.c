@@ -212,6 +212,34 @@ TEST(nvdisasm_runs_apart_from_the_injector_and_only_once)
     unsetenv("CUDA_INJECTION64_PATH");
 }
 
+TEST(a_call_that_starves_at_idle_priority_is_made_again)
+{
+    use_script("starving",
+               format_text("sleep 1; chrt -p $$ | grep -q SCHED_IDLE && exec sleep 1000\nexec '%s' \"$@\"",
+                           real_nvdisasm));
+    named_cubin named = symbolize("sm_90");
+    check_roots(&named);
+    release(&named);
+}
+
+TEST(a_kernel_that_ran_unrecorded_is_named_but_not_disassembled)
+{
+    wt_writer *writer = begin_trace();
+    wt_symbolizer *symbolizer = wt_symbolizer_open(writer, NULL);
+    wt_cubin *cubin = open_cubin("sm_90");
+    uint32_t id;
+    for (size_t i = 0; i < 2; i++)
+        assert_true(wt_symbolizer_add_bare_function(symbolizer, cubin, i, &id, NULL));
+    assert_true(wt_symbolizer_add_function(symbolizer, cubin, 1, &id, NULL));
+    wt_symbolizer_close(symbolizer);
+    named_cubin named = {.cubin = cubin, .reader = read_back(writer)};
+    const wt_contents *contents = wt_reader_contents(named.reader);
+    assert_int_equal(contents->function_count, 2);
+    assert_int_equal(contents->code[0].instruction_count, 0);
+    assert_int_not_equal(contents->code[1].instruction_count, 0);
+    release(&named);
+}
+
 static void assert_one_gap(const char *cause)
 {
     named_cubin named = symbolize("sm_90");
@@ -256,6 +284,8 @@ int main(void)
         cmocka_unit_test_setup(the_host_function_that_launches_a_kernel_is_glue, use_real_nvdisasm),
         cmocka_unit_test(nvdisasm_runs_apart_from_the_injector_and_only_once),
         cmocka_unit_test(trouble_with_nvdisasm_is_one_gap_that_names_it),
+        cmocka_unit_test_setup(a_call_that_starves_at_idle_priority_is_made_again, use_real_nvdisasm),
+        cmocka_unit_test_setup(a_kernel_that_ran_unrecorded_is_named_but_not_disassembled, use_real_nvdisasm),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
