@@ -3,13 +3,13 @@
 #include <stdlib.h>
 
 #include "analyzer/model/words.h"
-#include "analyzer/query/ranges.h"
+#include "analyzer/query/explanation.h"
 #include "analyzer/report/json_values.h"
 #include "cli/command.h"
 #include "cli/options.h"
 #include "cli/question.h"
 
-enum { DEFAULT_LAUNCHES = 3, RANGE_LINES = 6 };
+enum { DEFAULT_LAUNCHES = 3 };
 enum { OPTION_LIMIT = WT_FIRST_LONG_OPTION, OPTION_FORMAT };
 
 typedef struct {
@@ -18,42 +18,6 @@ typedef struct {
     uint64_t limit, launches;
     json_t *answers;
 } explaining;
-
-static void print_verdict(const wt_trace *trace, const wt_launch *launch, uint64_t count,
-                          const wt_finding_explanation *explanation)
-{
-    if (count == launch->thread_count) {
-        puts("  that is every thread, so the cause lies in what they share: the code, the arguments or the "
-             "data");
-        return;
-    }
-    if (!explanation->predicate) {
-        puts("  nothing that was tried tells these threads from the others");
-        return;
-    }
-    bool is_exact = wt_explanation_is_exact(explanation);
-    printf("  %s  %s", is_exact ? "exactly those with" : "no exact condition; the closest is",
-           explanation->predicate);
-    if (explanation->values) printf("    (%s)", explanation->values);
-    putchar('\n');
-    if (is_exact) return;
-    printf("  it misses %s of the %s, and adds %s\n", wt_thousands(explanation->misses).text,
-           wt_counted(count, "thread").text, wt_counted(explanation->extra, "other").text);
-    if (trace->contents->process.values != WT_VALUES_ALL)
-        puts("  the cause may be a loaded value: record with `--values all` to have those tried too");
-}
-
-static bool print_text(const wt_trace *trace, const wt_launch *launch, const wt_threads *threads,
-                       const wt_finding_explanation *explanation)
-{
-    wt_print_launch_title(stdout, launch, wt_threads_count(threads));
-    print_verdict(trace, launch, wt_threads_count(threads), explanation);
-    wt_range_printer printer = {stdout, "    ", RANGE_LINES, 0};
-    if (!wt_print_thread_ranges(&printer, launch, threads)) return false;
-    if (printer.lines > RANGE_LINES)
-        printf("    ... and %s\n", wt_counted(printer.lines - RANGE_LINES, "more line").text);
-    return true;
-}
 
 static bool add_json(explaining *e, const wt_launch *launch, const wt_threads *threads,
                      const wt_finding_explanation *explanation)
@@ -76,7 +40,7 @@ static bool explain_launch(void *context, const wt_launch *launch, wt_threads *t
     bool ok = wt_explain(&request, &explanation, error);
     if (ok && !e->json && e->launches > 1) putchar('\n');
     ok = ok && ((e->json ? add_json(e, launch, threads, &explanation)
-                         : print_text(request.trace, launch, threads, &explanation)) ||
+                         : wt_print_explanation(stdout, request.trace, launch, threads, &explanation)) ||
                 wt_fail_memory(error));
     wt_explanation_free(&explanation);
     return ok;

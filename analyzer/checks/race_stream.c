@@ -92,20 +92,6 @@ static wt_label label_of(const wt_trace *trace, const wt_host_event *event)
                                      : wt_phrase("a %s", noun_of(event));
 }
 
-static wt_label stream_of(const wt_trace *trace, const wt_host_event *event)
-{
-    if (event->node) return wt_phrase("as node %" PRIu64 " of a graph", event->node);
-    for (const wt_host_event *made = trace->contents->host_events; made < event; made++) {
-        if (made->kind != WT_HOST_STREAM_CREATE || made->stream != event->stream) continue;
-        if (made->flags & WT_STREAM_LEGACY) return wt_phrase("on the default stream");
-        if (made->flags & WT_STREAM_PER_THREAD)
-            return wt_phrase("on thread %" PRIu64 "'s default stream", event->thread);
-        if (made->flags & WT_STREAM_NON_BLOCKING)
-            return wt_phrase("on non-blocking stream %" PRIu64, event->stream);
-    }
-    return wt_phrase("on stream %" PRIu64, event->stream);
-}
-
 static const char *fix_for(const conflict *it)
 {
     const wt_host_event *earlier = WT_MIN(it->subject, it->partner);
@@ -142,8 +128,8 @@ static void describe_pair(const wt_trace *trace, const conflict *it, wt_finding 
     wt_finding_relate(finding, WT_ROLE_ALLOCATED, &allocated);
     wt_finding_detail(finding, "buffer", "%s", wt_buffer_summary(trace, it->buffer).text);
     wt_finding_detail(finding, "why", "this runs %s, and %s %s; no event, edge or wait puts them in order",
-                      stream_of(trace, it->subject).text, label_of(trace, it->partner).text,
-                      stream_of(trace, it->partner).text);
+                      wt_stream_label(trace, it->subject).text, label_of(trace, it->partner).text,
+                      wt_stream_label(trace, it->partner).text);
     wt_finding_detail(finding, "fix", "%s", fix_for(it));
     finding->sides[0] = side_of(it->subject, NULL);
     finding->sides[1] =

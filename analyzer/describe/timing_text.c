@@ -3,17 +3,6 @@
 #include "analyzer/describe/overview_parts.h"
 
 /* "850 ns", "12.3 us", "4.56 ms", "120 s" */
-static wt_label duration(uint64_t time_ns)
-{
-    static const char *const units[] = {"ns", "us", "ms", "s"};
-    double amount = (double)time_ns;
-    size_t unit = 0;
-    for (; amount >= 999.5 && unit + 1 < WT_COUNT(units); unit++)
-        amount /= 1000;
-    int decimals = !unit || amount >= 99.95 ? 0 : amount >= 9.995 ? 1 : 2;
-    return wt_phrase("%.*f %s", decimals, amount, units[unit]);
-}
-
 static wt_label share(uint64_t part, uint64_t whole)
 {
     return whole ? wt_phrase("%.1f%%", 100 * (double)part / (double)whole) : wt_phrase("-");
@@ -35,7 +24,7 @@ static void print_transfers(FILE *out, const wt_timing *timing)
                     kind == WT_COPY_UNKNOWN ? "in an unknown direction" : wt_transfer_kind_name(kind),
                     wt_thousands(sums->count).text, sums->count == 1 ? "copy" : "copies");
         if (sums->gpu_ns)
-            fprintf(out, ", in %s: %.1f GB/s", duration(sums->gpu_ns).text,
+            fprintf(out, ", in %s: %.1f GB/s", wt_duration(sums->gpu_ns).text,
                     (double)sums->timed_bytes / (double)sums->gpu_ns);
         fputc('\n', out);
     }
@@ -47,12 +36,12 @@ void wt_print_timing(FILE *out, const wt_overview *overview)
     if (timing->span_ns) {
         wt_start_overview_row(out, "GPU busy");
         fprintf(out, " for %s, %s of the %s from its first work to its last\n",
-                duration(timing->busy_ns).text, share(timing->busy_ns, timing->span_ns).text,
-                duration(timing->span_ns).text);
+                wt_duration(timing->busy_ns).text, share(timing->busy_ns, timing->span_ns).text,
+                wt_duration(timing->span_ns).text);
     }
     if (timing->wait_ns) {
         wt_start_overview_row(out, "waited");
-        fprintf(out, " for %s on the host, in %s\n", duration(timing->wait_ns).text,
+        fprintf(out, " for %s on the host, in %s\n", wt_duration(timing->wait_ns).text,
                 wt_counted(timing->waits, "call").text);
     }
     print_transfers(out, timing);
@@ -67,10 +56,11 @@ static void print_kernels(FILE *out, const wt_overview *overview, size_t limit)
     for (size_t i = 0; i < WT_MIN(overview->kernel_count, limit); i++) {
         const wt_launch_sums *sums = &overview->kernels[i];
         const wt_launch *longest = sums->longest;
-        fprintf(out, KERNEL_ROW, longest ? duration(sums->gpu_ns).text : "-",
+        fprintf(out, KERNEL_ROW, longest ? wt_duration(sums->gpu_ns).text : "-",
                 longest ? share(sums->gpu_ns, overview->total.gpu_ns).text : "-",
-                wt_thousands(sums->launches).text, longest ? duration(sums->gpu_ns / sums->timed).text : "-",
-                longest ? duration(wt_period_ns(wt_launch_period(longest))).text : "-",
+                wt_thousands(sums->launches).text,
+                longest ? wt_duration(sums->gpu_ns / sums->timed).text : "-",
+                longest ? wt_duration(wt_period_ns(wt_launch_period(longest))).text : "-",
                 sums->most_registers ? wt_thousands(sums->most_registers).text : "-",
                 sums->most_shared_bytes ? wt_byte_size(sums->most_shared_bytes).text : "-");
         wt_print_text(out, wt_fitting_name(sums->kernel));
@@ -86,9 +76,9 @@ static void print_ranges(FILE *out, const wt_overview *overview, size_t limit)
     if (count) fprintf(out, "\n" RANGE_ROW "range\n", "time", "share", "launches", "entered", "on host");
     for (size_t i = 0; i < WT_MIN(count, limit); i++) {
         const wt_range_sums *sums = &overview->timing.ranges.items[i];
-        fprintf(out, RANGE_ROW, duration(sums->gpu_ns).text, share(sums->gpu_ns, overview->total.gpu_ns).text,
-                wt_thousands(sums->launches).text, wt_thousands(sums->count).text,
-                sums->host_ns ? duration(sums->host_ns).text : "-");
+        fprintf(out, RANGE_ROW, wt_duration(sums->gpu_ns).text,
+                share(sums->gpu_ns, overview->total.gpu_ns).text, wt_thousands(sums->launches).text,
+                wt_thousands(sums->count).text, sums->host_ns ? wt_duration(sums->host_ns).text : "-");
         wt_print_text(out, sums->name);
         fputc('\n', out);
     }

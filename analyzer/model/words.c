@@ -129,3 +129,28 @@ wt_label wt_launches_label(const wt_launch_count *launches)
     if (launches->count == 1) return first;
     return wt_phrase("%s and %s more", first.text, wt_thousands(launches->count - 1).text);
 }
+
+wt_label wt_duration(uint64_t time_ns)
+{
+    static const char *const units[] = {"ns", "us", "ms", "s"};
+    double amount = (double)time_ns;
+    size_t unit = 0;
+    for (; amount >= 999.5 && unit + 1 < WT_COUNT(units); unit++)
+        amount /= 1000;
+    int decimals = !unit || amount >= 99.95 ? 0 : amount >= 9.995 ? 1 : 2;
+    return wt_phrase("%.*f %s", decimals, amount, units[unit]);
+}
+
+wt_label wt_stream_label(const wt_trace *trace, const wt_host_event *event)
+{
+    if (event->node) return wt_phrase("as node %" PRIu64 " of a graph", event->node);
+    for (const wt_host_event *made = trace->contents->host_events; made < event; made++) {
+        if (made->kind != WT_HOST_STREAM_CREATE || made->stream != event->stream) continue;
+        if (made->flags & WT_STREAM_LEGACY) return wt_phrase("on the default stream");
+        if (made->flags & WT_STREAM_PER_THREAD)
+            return wt_phrase("on thread %" PRIu64 "'s default stream", event->thread);
+        if (made->flags & WT_STREAM_NON_BLOCKING)
+            return wt_phrase("on non-blocking stream %" PRIu64, event->stream);
+    }
+    return wt_phrase("on stream %" PRIu64, event->stream);
+}

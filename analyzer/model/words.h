@@ -28,6 +28,11 @@ wt_label wt_stack_label(const wt_trace *trace, uint64_t stack);
 /* "160,000 bytes, allocated at scale.cu:52" */
 wt_label wt_buffer_summary(const wt_trace *trace, const wt_buffer *buffer);
 
+/* "12.5 us" */
+wt_label wt_duration(uint64_t time_ns);
+/* Where a call's work goes: "on the default stream", "on stream 2", "as node 3 of a graph" */
+wt_label wt_stream_label(const wt_trace *trace, const wt_host_event *event);
+
 /* Some launches, for a sentence about them. Starts zeroed. */
 typedef struct {
     const wt_launch *first;

@@ -1,6 +1,7 @@
 add_library(wt_query STATIC
     event_rows.c
     events.c
+    explanation.c
     group_set.c
     groups.c
     query.c
