@@ -11,6 +11,7 @@ add_subdirectory(report)
 add_subdirectory(history)
 add_subdirectory(diff)
 add_subdirectory(export)
+add_subdirectory(inspect)
 
 add_library(wt_analysis STATIC
     analysis.c
