@@ -1,4 +1,5 @@
 add_executable(warptrace
+    browse.c
     capture.c
     check.c
     collect.c
@@ -33,6 +34,7 @@ target_link_libraries(warptrace PRIVATE
     wt_output
     wt_query
     wt_report
+    wt_tui
     ${CMAKE_DL_LIBS}
 )
 set_target_properties(warptrace PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)

@@ -132,21 +132,29 @@ static void start_command(wt_text *self, const char *verb, const wt_entry *entry
     print_word(self, entry->trace->path[0] == '-' ? " ./" : " ", entry->trace->path);
 }
 
+static void end_with_numbering(wt_text *self)
+{
+    if (self->style->checks) print_word(self, " --checks ", self->style->checks);
+    if (self->style->rules) print_word(self, " --rules ", self->style->rules);
+    wt_end_line(&self->out);
+}
+
 void wt_text_commands(wt_text *self, const wt_entry *entry, bool as_rows)
 {
     const wt_finding *finding = entry->finding;
-    bool has_threads = finding->occurrences.items[0].threads.count > 0;
-    if (has_threads) {
-        if (as_rows) wt_start_row(&self->out, "next");
+    if (as_rows) wt_start_row(&self->out, "next");
+    start_command(self, "browse", entry);
+    wt_say(&self->out, NULL, " --finding %u", finding->id);
+    end_with_numbering(self);
+    if (finding->occurrences.items[0].threads.count > 0) {
+        if (as_rows) wt_start_row(&self->out, "");
         start_command(self, "query", entry);
         wt_say(&self->out, NULL, " 'finding(%u)' --launch %" PRIu64, finding->id,
                wt_entry_launch(entry)->number);
-        if (self->style->checks) print_word(self, " --checks ", self->style->checks);
-        if (self->style->rules) print_word(self, " --rules ", self->style->rules);
-        wt_end_line(&self->out);
+        end_with_numbering(self);
     }
     if (finding->has_address) {
-        if (as_rows) wt_start_row(&self->out, has_threads ? "" : "next");
+        if (as_rows) wt_start_row(&self->out, "");
         start_command(self, "history", entry);
         wt_say(&self->out, NULL, " 0x%" PRIx64, finding->address);
         wt_end_line(&self->out);

@@ -64,8 +64,9 @@ TEST(the_text_report_says_what_where_who_and_what_next)
         "  threads  ");
     assert_contains(result.out, format_text("first: block 3, thread 232\n"
                                             "  launch   <<<4, 256>>> at kernel.cu:60\n"
-                                            "  next     warptrace query %s 'finding(1)' --launch 0",
-                                            trace));
+                                            "  next     warptrace browse %s --finding 1\n"
+                                            "           warptrace query %s 'finding(1)' --launch 0",
+                                            trace, trace));
     assert_contains(result.out, "in shift (launch 1, and 1 more)\n");
     assert_contains(result.out, "\n2 errors");
     assert_null(strchr(result.out, '\033'));
