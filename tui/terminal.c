@@ -132,11 +132,27 @@ static wt_key mouse_key(void)
     return (wt_key){code, event.x, event.y};
 }
 
+/* After an Esc: whether it began a key that the terminal's description lacks, which is then passed over. */
+static bool skip_unknown_sequence(void)
+{
+    timeout(0);
+    int next = getch();
+    if (next != '[' && next != 'O') {
+        if (next != ERR) ungetch(next);
+        return false;
+    }
+    do
+        next = getch();
+    while (next >= ' ' && next < '@');
+    return true;
+}
+
 static wt_key read_key(int timeout_ms)
 {
     timeout(timeout_ms);
     int code = getch();
     if (code == KEY_MOUSE) return mouse_key();
+    if (code == WT_ESCAPE && skip_unknown_sequence()) return (wt_key){.code = WT_NO_KEY};
     if (code == ERR && !isatty(STDIN_FILENO)) code = WT_KEY_HANGUP;
     if (code == '\r' || code == KEY_ENTER) code = '\n';
     if (code == DELETE || code == '\b') code = KEY_BACKSPACE;
