@@ -43,8 +43,8 @@ static int compare_calls(const void *left, const void *right, void *context)
     const wt_host_event *a = *(const wt_host_event *const *)left, *b = *(const wt_host_event *const *)right;
     int order = request->order == WT_BY_STREAM
                     ? WT_COMPARE(a->stream - 1, b->stream - 1) /* none comes last */
-                    : WT_COMPARE(wt_interval_ns(wt_true_interval(request->trace, b)),
-                                 wt_interval_ns(wt_true_interval(request->trace, a)));
+                    : WT_COMPARE(wt_period_ns(wt_true_period(request->trace, b)),
+                                 wt_period_ns(wt_true_period(request->trace, a)));
     return order ? order : WT_COMPARE(a, b);
 }
 
@@ -59,7 +59,7 @@ bool wt_call_list_make(wt_call_list *list, const wt_call_request *request, wt_er
             (is_new_stream && !wt_map_set(&list->streams, call->stream, list->streams.count)))
             return wt_fail_memory(error);
         list->launch_count += call->kind == WT_HOST_LAUNCH;
-        list->has_times = list->has_times || wt_true_interval(request->trace, call).end_ns;
+        list->has_times = list->has_times || wt_true_period(request->trace, call).end_ns;
     }
     if (list->count && request->order != WT_BY_CALL)
         qsort_r((void *)list->items, list->count, sizeof *list->items, compare_calls, (void *)request);

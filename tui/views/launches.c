@@ -159,7 +159,7 @@ static wt_span shown_time(const launches_view *view)
     const wt_list *list = &view->list;
     wt_span time = {UINT64_MAX, 0};
     for (size_t i = list->top; i < WT_MIN(list->top + (size_t)list->area.height, list->count); i++) {
-        wt_interval own = wt_true_interval(view->browser->trace, view->calls.items[i]);
+        wt_period own = wt_true_period(view->browser->trace, view->calls.items[i]);
         if (own.end_ns) time = (wt_span){WT_MIN(time.start, own.start_ns), WT_MAX(time.end, own.end_ns)};
     }
     return time;
@@ -167,9 +167,9 @@ static wt_span shown_time(const launches_view *view)
 
 static void draw_time(const launches_view *view, wt_pen *pen, const wt_host_event *call)
 {
-    wt_interval own = wt_true_interval(view->browser->trace, call);
+    wt_period own = wt_true_period(view->browser->trace, call);
     if (!own.end_ns) return;
-    wt_draw(pen, WT_PLAIN, "%*s ", TIME_COLUMNS - 1, wt_duration(wt_interval_ns(own)).text);
+    wt_draw(pen, WT_PLAIN, "%*s ", TIME_COLUMNS - 1, wt_duration(wt_period_ns(own)).text);
     if (pen->copy) return;
     wt_span time = shown_time(view);
     double scale = (pen->area.width - pen->x - 2) / (double)WT_MAX(time.end - time.start, 1);
@@ -178,7 +178,7 @@ static void draw_time(const launches_view *view, wt_pen *pen, const wt_host_even
                    call->kind == WT_HOST_LAUNCH ? WT_ACCENT
                    : wt_call_is_work(call)      ? WT_GOOD
                                                 : WT_FAINT,
-                   WT_GLYPH_BAR, 1 + (int)((double)wt_interval_ns(own) * scale));
+                   WT_GLYPH_BAR, 1 + (int)((double)wt_period_ns(own) * scale));
 }
 
 static int right_columns(const launches_view *view, int width)

@@ -38,10 +38,10 @@ static void draw_when(wt_pen *pen, const wt_trace *trace, const wt_host_event *c
     wt_draw_label(pen, "called");
     wt_draw(pen, WT_PLAIN, "at %s", wt_duration(call->time_ns).text);
     if (call->stream) wt_draw(pen, WT_PLAIN, " %s", wt_stream_label(trace, call).text);
-    wt_interval own = wt_true_interval(trace, call);
+    wt_period own = wt_true_period(trace, call);
     if (!own.end_ns) return;
     wt_draw(pen, WT_PLAIN, "; took ");
-    wt_draw(pen, WT_STRONG, "%s", wt_duration(wt_interval_ns(own)).text);
+    wt_draw(pen, WT_STRONG, "%s", wt_duration(wt_period_ns(own)).text);
     if (own.start_ns > call->time_ns)
         wt_draw(pen, WT_PLAIN, ", starting %s later", wt_duration(own.start_ns - call->time_ns).text);
 }
