@@ -33,3 +33,4 @@ add_library(wt_report STATIC
     ${CMAKE_CURRENT_BINARY_DIR}/style.c
 )
 target_link_libraries(wt_report PUBLIC wt_analysis wt_json PRIVATE wt_output)
+install(FILES report.schema.json DESTINATION share/warptrace)

@@ -17,7 +17,7 @@ typedef struct {
     const wt_baseline *baseline;
     wt_report *report;
     bool *is_old_paired, *is_entry_paired;
-    bool has_omissions;
+    bool has_omissions, has_unrecorded;
     wt_map kernels;    /* kernel_key -> kernel_coverage */
     wt_map host_files; /* the file_key of each host frame */
 } comparison;
@@ -66,7 +66,7 @@ static bool pair_by_fingerprint(comparison *self)
     wt_map entries = {0}; /* fingerprint -> id */
     bool ok = true;
     for (size_t i = 0; ok && i < self->report->entries.count; i++)
-        ok = wt_map_set(&entries, self->report->entries.items[i].finding->fingerprint, i + 1);
+        ok = wt_map_set(&entries, self->report->entries.items[i].fingerprint, i + 1);
     for (size_t i = 0; ok && i < self->baseline->findings.count; i++) {
         uint64_t id = wt_map_get(&entries, self->baseline->findings.items[i].fingerprint);
         if (id) pair(self, i, id - 1);
@@ -157,7 +157,9 @@ static bool survey_trace(comparison *self, const wt_trace *trace)
         if (!kernel) return false;
         kernel->signature = launch->signature;
         kernel->is_selected |= wt_selection_has(&self->report->selection, launch);
-        kernel->has_gaps |= !launch->recorded || !launch->finished || !launch->has_code;
+        kernel->has_gaps |= !launch->recorded || !launch->finished || !launch->has_code ||
+                            launch->event->launch.end_block != 0;
+        self->has_unrecorded |= !launch->recorded;
         kernel->lacks_values |= trace->contents->process.values == WT_VALUES_NONE;
     }
     for (size_t i = 0; i < trace->contents->stack_count; i++) {
@@ -203,6 +205,9 @@ static const char *doubt_about(const comparison *self, const wt_old_finding *old
     if (kernel ? !kernel->is_selected : !wt_selection_is_all(&report->selection)) return "it is not selected";
     if (kernel && kernel->has_gaps) return "its kernel was not checked in full";
     if (kernel && kernel->lacks_values && old->kind == WT_FINDING_NAN_INF) return "no values were recorded";
+    if (self->has_unrecorded &&
+        (old->kind == WT_FINDING_UNINIT_GLOBAL || old->kind == WT_FINDING_RACE_STREAM))
+        return "it depends on launches that were not recorded";
     if (!report->complete) return "the recording is incomplete";
     if (!kernel && report->failed) return "the program failed";
     if (!kernel && (report->checked_launches == 0 ||

@@ -70,7 +70,7 @@ static json_t *entry_object(const wt_report *report, const wt_entry *entry)
     const char *standing = entry->is_known ? "known" : "new";
     object = wt_json_extend(object, json_pack("{so ss so ss?}", "cause",
                                               entry->cause ? wt_json_count(entry->cause->id) : json_null(),
-                                              "fingerprint", wt_fingerprint_label(finding->fingerprint).text,
+                                              "fingerprint", wt_fingerprint_label(entry->fingerprint).text,
                                               "tag", wt_json_optional(finding->tag), "baseline",
                                               report->policy.baseline ? standing : NULL));
     return wt_json_extend(object, merging_fields(entry));

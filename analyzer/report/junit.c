@@ -154,8 +154,7 @@ static void write_error(FILE *out, const char *message)
 static void write_run_case(writer *self, size_t index)
 {
     const wt_report *report = self->report;
-    begin_case(self->out, report->trace_count ? wt_program_name(report->traces[0].trace) : "program",
-               run_cases[index].name, 0);
+    begin_case(self->out, wt_report_program(report), run_cases[index].name, 0);
     fputs(">\n", self->out);
     if (first_problem(report, index)) write_error(self->out, first_problem(report, index));
     wt_draft draft;

@@ -25,6 +25,14 @@ const char *wt_program_name(const wt_trace *trace)
     return *name ? name : "program";
 }
 
+const char *wt_report_program(const wt_report *report)
+{
+    const char *name = report->trace_count ? wt_program_name(report->traces[0].trace) : "program";
+    for (size_t i = 1; i < report->trace_count; i++)
+        if (strcmp(name, wt_program_name(report->traces[i].trace)) != 0) return "several programs";
+    return name;
+}
+
 wt_label wt_trace_label(const wt_trace *trace)
 {
     const wt_process *process = &trace->contents->process;

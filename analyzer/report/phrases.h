@@ -10,6 +10,8 @@
 const char *wt_kernel_name(const wt_launch *launch);
 /* The file name of the trace's program, without folders; of a Python script, the script's. */
 const char *wt_program_name(const wt_trace *trace);
+/* That of all the report's traces, or "several programs" if they differ. */
+const char *wt_report_program(const wt_report *report);
 /* "rank 3 (run.77.wtrace)", or the path alone */
 wt_label wt_trace_label(const wt_trace *trace);
 /* "exited with status 1", "was ended by signal 9 (Killed)" */

@@ -1,6 +1,7 @@
 #include "analyzer/report/report.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 static void sum_up_trace(wt_report *report, const wt_trace *trace, const wt_selection *selection)
 {
@@ -16,10 +17,20 @@ static void sum_up_trace(wt_report *report, const wt_trace *trace, const wt_sele
     }
 }
 
+/* The same for a finding in all traces. Lines whose text is unknown have fingerprints by their order among
+ * one trace's findings, which says nothing about another's. */
+static uint64_t merging_key(const wt_finding *finding)
+{
+    const wt_place *place = &finding->place;
+    if (place->source && place->source->text_bytes) return finding->fingerprint;
+    uint64_t hash = wt_hash_text(wt_hash_text(finding->kind, finding->tag), place->function);
+    return wt_hash_mix(wt_hash_text(hash, basename(place->file)), place->line ? place->line : place->offset);
+}
+
 static bool add_finding(wt_report *report, wt_map *index, const wt_trace *trace, const wt_finding *finding,
                         bool shown)
 {
-    uint64_t *found = wt_map_insert(index, finding->fingerprint);
+    uint64_t *found = wt_map_insert(index, merging_key(finding));
     if (!found) return false;
     if (!*found) {
         *found = report->entries.count + 1;
@@ -68,16 +79,30 @@ static void number_entries(wt_report *report, wt_map *index)
     wt_entry *entries = report->entries.items;
     qsort(entries, report->entries.count, sizeof *entries, compare_entries);
     for (size_t i = 0; i < report->entries.count; i++)
-        *wt_map_find(index, entries[i].finding->fingerprint) = entries[i].id = (unsigned)i + 1;
+        *wt_map_find(index, merging_key(entries[i].finding)) = entries[i].id = (unsigned)i + 1;
     for (size_t i = 0; i < report->entries.count; i++) {
         const wt_finding *cause = entries[i].finding->cause;
-        const wt_entry *entry = cause ? &entries[wt_map_get(index, cause->fingerprint) - 1] : NULL;
+        const wt_entry *entry = cause ? &entries[wt_map_get(index, merging_key(cause)) - 1] : NULL;
         if (entry && !entry->finding->cause) {
             entries[i].cause = entry;
             entries[i].shown |= entry->shown;
         }
         report->counts[entries[i].finding->severity] += wt_entry_stands_alone(&entries[i]);
     }
+}
+
+static bool set_fingerprints(wt_report *report)
+{
+    wt_map taken = {0};
+    bool ok = true;
+    for (size_t i = 0; ok && i < report->entries.count; i++) {
+        wt_entry *entry = &report->entries.items[i];
+        for (entry->fingerprint = entry->finding->fingerprint; wt_map_find(&taken, entry->fingerprint);)
+            entry->fingerprint = wt_hash_mix(entry->fingerprint, 1);
+        ok = wt_map_insert(&taken, entry->fingerprint);
+    }
+    wt_map_free(&taken);
+    return ok;
 }
 
 bool wt_report_build(wt_report *report, const wt_analyzed *traces, size_t trace_count,
@@ -90,7 +115,7 @@ bool wt_report_build(wt_report *report, const wt_analyzed *traces, size_t trace_
     for (size_t i = 0; i < trace_count; i++)
         order[i] = i;
     qsort_r(order, trace_count, sizeof *order, compare_ranks, (void *)traces);
-    wt_map index = {0}, caveats = {0}; /* fingerprint or text -> its index + 1 */
+    wt_map index = {0}, caveats = {0}; /* key -> its index + 1 */
     bool ok = true;
     for (size_t i = 0; ok && i < trace_count; i++) {
         const wt_trace *trace = traces[order[i]].trace;
@@ -106,7 +131,7 @@ bool wt_report_build(wt_report *report, const wt_analyzed *traces, size_t trace_
     wt_map_free(&index);
     wt_map_free(&caveats);
     free(order);
-    return ok;
+    return ok && set_fingerprints(report);
 }
 
 void wt_report_free(wt_report *report)

@@ -18,9 +18,10 @@ typedef struct {
     const wt_finding *finding;
 } wt_sighting;
 
-/* Findings of different traces with one fingerprint are one entry. */
+/* A finding that several traces share is one entry. */
 typedef struct wt_entry {
-    unsigned id; /* in this report; the finding's own if there is one trace */
+    unsigned id;          /* in this report; the finding's own if there is one trace */
+    uint64_t fingerprint; /* the finding's, unless an earlier entry has that */
     const wt_trace *trace;
     const wt_finding *finding;       /* of the first trace in which it is gravest */
     WT_ARRAY(wt_sighting) sightings; /* by rank, then in the traces' order */
@@ -111,6 +112,8 @@ static inline const wt_launch *wt_entry_launch(const wt_entry *entry)
  * stand alone. */
 bool wt_entry_fails(const wt_report *report, const wt_entry *entry);
 size_t wt_report_failures(const wt_report *report);
+/* Whether it has a problem other than a failed program, so that finding nothing proves nothing. */
+bool wt_report_has_trouble(const wt_report *report);
 /* Whether it is about a run under the timeline engine. */
 bool wt_report_is_of_timeline(const wt_report *report);
 

@@ -183,7 +183,7 @@ static json_t *result_object(const writer *self, const wt_entry *entry)
     said.related = json_array();
     compose(&said, entry, shown);
     char *text = wt_draft_end(&said.draft);
-    wt_label fingerprint = wt_fingerprint_label(finding->fingerprint);
+    wt_label fingerprint = wt_fingerprint_label(entry->fingerprint);
     const char *state = entry->is_known ? "unchanged" : "new";
     json_t *result =
         json_pack("{ss si ss so s[o] so s{ss+ ss} ss*}", "ruleId", wt_finding_kind_name(finding->kind),
@@ -224,12 +224,12 @@ static json_t *notification(const char *level, const char *before, const char *t
 static json_t *invocation(const wt_report *report, size_t left_out)
 {
     json_t *notes = json_array();
-    bool is_successful = true;
-    for (wt_problem problem = 0; problem < WT_PROBLEM_COUNT; problem++) {
-        if (!report->problems[problem]) continue;
-        notes = wt_json_append(notes, notification("error", "", report->problems[problem]));
-        is_successful = false;
-    }
+    /* The results of an unsuccessful run count for nothing: right where they would only close alerts. */
+    bool is_successful = wt_report_failures(report) > 0 || !wt_report_has_trouble(report);
+    for (wt_problem problem = 0; problem < WT_PROBLEM_COUNT; problem++)
+        if (report->problems[problem])
+            notes = wt_json_append(
+                notes, notification(is_successful ? "warning" : "error", "", report->problems[problem]));
     if (left_out)
         notes = wt_json_append(notes, notification("warning", wt_counted(left_out, "more finding").text,
                                                    " left out for size; --json lists all"));

@@ -17,6 +17,7 @@ static inline bool wt_text_is_past(const wt_text *self, size_t count, size_t lim
 }
 
 const char *wt_severity_color(wt_severity severity);
+bool wt_has_detail(const wt_finding *finding, const char *label);
 
 /* In full, with an empty line after it; and on one line. */
 void wt_text_entry(wt_text *self, const wt_entry *entry);

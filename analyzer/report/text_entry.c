@@ -44,7 +44,7 @@ static size_t print_callers(wt_text *self, const wt_finding *finding, wt_role ro
     return count;
 }
 
-static bool has_detail(const wt_finding *finding, const char *label)
+bool wt_has_detail(const wt_finding *finding, const char *label)
 {
     for (size_t i = 0; i < finding->details.count; i++)
         if (strcmp(finding->details.items[i].label, label) == 0) return true;
@@ -69,7 +69,7 @@ static void print_evidence(wt_text *self, const wt_finding *finding)
         wt_print_place(&self->out, &finding->place);
     }
     if (print_callers(self, finding, WT_ROLE_INLINED, "inlined", "at ")) wt_end_line(&self->out);
-    for (size_t i = 0, count = 0; i < finding->related.count && !has_detail(finding, "other"); i++) {
+    for (size_t i = 0, count = 0; i < finding->related.count && !wt_has_detail(finding, "other"); i++) {
         const wt_related *related = &finding->related.items[i];
         if (related->role != WT_ROLE_OTHER || is_in_a_detail(finding, &related->place) ||
             wt_text_is_past(self, count++, CALLERS))

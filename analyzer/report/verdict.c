@@ -20,6 +20,13 @@ size_t wt_report_failures(const wt_report *report)
            (report->policy.fail_on == WT_FAIL_ON_WARNING ? report->counts[WT_WARNING] : 0);
 }
 
+bool wt_report_has_trouble(const wt_report *report)
+{
+    for (wt_problem problem = 0; problem < WT_PROBLEM_PROGRAM; problem++)
+        if (report->problems[problem]) return true;
+    return false;
+}
+
 WT_PRINTF(3, 4) static bool set_problem(wt_report *report, wt_problem problem, const char *format, ...)
 {
     va_list arguments;

@@ -141,7 +141,7 @@ static void write_facts(wt_page *page, const wt_entry *entry)
                   wt_thousands(entry->sightings.count).text, wt_thousands(page->report->trace_count).text,
                   entry->trace->path);
     write_consequences(page, entry);
-    write_fact(page, "usual fix", wt_help_for(finding->kind)->fix);
+    if (!wt_has_detail(finding, "fix")) write_fact(page, "usual fix", wt_help_for(finding->kind)->fix);
     if (launch) write_commands(page, entry);
     fputs("</dl>", page->out);
 }
@@ -166,8 +166,9 @@ void wt_page_finding(wt_page *page, const wt_entry *entry, bool is_open)
     wt_page_code(page, &finding->place, "");
     for (size_t i = 0, count = 0; i < finding->related.count && count < OTHER_SIDES; i++) {
         const wt_related *related = &finding->related.items[i];
-        if (related->role != WT_ROLE_OTHER || related->place.instruction == finding->place.instruction)
-            continue;
+        bool is_same = wt_place_equal(&related->place, &finding->place) &&
+                       related->place.instruction == finding->place.instruction;
+        if (related->role != WT_ROLE_OTHER || is_same) continue;
         wt_page_code(page, &related->place, "The other side: ");
         count++;
     }

@@ -1,12 +1,10 @@
 /* The page as a whole: the verdict, the lists of findings, and what was and was not checked. */
 #include "analyzer/report/html/page.h"
 
-#include <stdlib.h>
 #include <time.h>
 
 #include "analyzer/report/baseline.h"
 #include "analyzer/report/cases.h"
-#include "analyzer/report/text.h"
 #include "base/system.h"
 
 /* Of each section, unless all is asked for. */
@@ -50,40 +48,53 @@ static void write_head(wt_page *page, const char *program, const char *verdict)
 static wt_label verdict_of(const wt_report *report, const char **style)
 {
     const char *age = report->policy.baseline ? "new " : "";
-    bool has_trouble = false;
-    for (wt_problem problem = 0; problem < WT_PROBLEM_PROGRAM; problem++)
-        has_trouble |= report->problems[problem] != NULL;
     *style = report->counts[WT_ERROR] ? "error" : "warning";
     wt_severity gravest = report->counts[WT_ERROR] ? WT_ERROR : WT_WARNING;
     if (report->counts[gravest])
         return wt_counted(report->counts[gravest], wt_phrase("%s%s", age, wt_severity_name(gravest)).text);
     if (report->checked_launches == 0) return wt_phrase("Nothing was checked");
-    if (has_trouble) return wt_phrase("Not all was checked");
+    if (wt_report_has_trouble(report)) return wt_phrase("Not all was checked");
     if (report->problems[WT_PROBLEM_PROGRAM]) return wt_phrase("The program failed");
     *style = "clean";
     return wt_phrase("No %serrors or warnings", age);
 }
 
+static void write_tally(wt_page *page, const char *style, uint64_t count, const char *text)
+{
+    if (count) wt_markup(page->out, "<span class=\"badge %s\">%s</span> ", style, text);
+}
+
+static void write_tallies(wt_page *page, const size_t counts[WT_ERROR + 1], wt_severity highest)
+{
+    for (int severity = (int)highest; severity >= WT_NOTE; severity--) {
+        const char *name = wt_severity_name((wt_severity)severity);
+        write_tally(page, name, counts[severity], wt_counted(counts[severity], name).text);
+    }
+}
+
+/* What the heading leaves out. */
 static void write_summary(wt_page *page)
 {
-    wt_draft draft;
-    char *summary = NULL;
-    if (wt_draft_begin(&draft)) {
-        wt_text text = {page->report, page->style, draft.printer};
-        wt_text_summary(&text);
-        summary = wt_draft_end(&draft);
-    }
-    page->failed |= !summary;
+    const wt_report *report = page->report;
     fputs("<p>", page->out);
-    wt_markup_lines(page->out, summary ? summary : "");
-    fputs("</p>", page->out);
-    free(summary);
+    write_tallies(page, report->counts, report->counts[WT_ERROR] ? WT_WARNING : WT_NOTE);
+    write_tally(page, "plain", report->known_count,
+                wt_phrase("%s known", wt_thousands(report->known_count).text).text);
+    write_tally(page, "clean", report->fixed_count,
+                wt_phrase("%s fixed", wt_thousands(report->fixed_count).text).text);
+    wt_markup(page->out, "%s of %s checked", wt_thousands(report->checked_launches).text,
+              wt_counted(report->launch_count, "launch").text);
+    if (report->trace_count > 1)
+        wt_markup(page->out, " in %s", wt_counted(report->trace_count, "trace").text);
+    if (report->caveats.count || page->style->checks)
+        fputs(", <a href=\"#not-checked\">with exceptions</a>", page->out);
+    fputs(".</p>", page->out);
 }
 
 static void write_header(wt_page *page)
 {
     const wt_report *report = page->report;
-    const char *style, *program = report->trace_count ? wt_program_name(report->traces[0].trace) : "program";
+    const char *style, *program = wt_report_program(report);
     wt_label verdict = verdict_of(report, &style);
     write_head(page, program, verdict.text);
     wt_markup(page->out,
@@ -91,15 +102,12 @@ static void write_header(wt_page *page)
               "<code>%s</code></p><h1>%s</h1>",
               style, program, verdict.text);
     write_summary(page);
-    for (wt_problem problem = 0; problem < WT_PROBLEM_PROGRAM; problem++) {
+    for (wt_problem problem = 0; problem < WT_PROBLEM_COUNT; problem++) {
         if (!report->problems[problem]) continue;
         fputs("<p class=\"problem\">", page->out);
         wt_page_prose(page, report->problems[problem]);
         fputs("</p>", page->out);
     }
-    if (report->caveats.count)
-        wt_markup(page->out, "<p><a href=\"#not-checked\">%s on what was not checked</a></p>",
-                  wt_counted(report->caveats.count, "remark").text);
     fputs("</div></header>\n<main>\n", page->out);
 }
 
@@ -203,12 +211,7 @@ static void write_case(wt_page *page, const wt_case *test)
     size_t counts[WT_ERROR + 1] = {0};
     for (size_t i = 0; i < test->entries.count; i++)
         counts[test->entries.items[i]->finding->severity]++;
-    for (int severity = WT_ERROR; severity >= WT_NOTE; severity--) {
-        const char *name = wt_severity_name((wt_severity)severity);
-        if (counts[severity])
-            wt_markup(page->out, "<span class=\"badge %s\">%s</span> ", name,
-                      wt_counted(counts[severity], name).text);
-    }
+    write_tallies(page, counts, WT_ERROR);
     fputs(test->entries.count      ? "</td></tr>\n"
           : test->checked_launches ? "none</td></tr>\n"
                                    : "&ndash;</td></tr>\n",
@@ -244,9 +247,9 @@ static void write_trace(wt_page *page, const wt_trace *trace)
     struct tm calendar;
     char date[sizeof "2000-01-01 00:00 UTC"] = "";
     if (gmtime_r(&start, &calendar)) strftime(date, sizeof date, "%F %R UTC", &calendar);
-    wt_markup(page->out, "<tr><td><code>%s</code>%s</td><td>%s</td><td>%s</td><td>%s %s</td></tr>\n",
-              wt_trace_label(trace).text, trace->complete ? "" : " (incomplete)",
-              gpu ? wt_phrase("%s", wt_host_text(gpu, 0)).text : "", date, wt_program_name(trace),
+    wt_markup(page->out, "<p class=\"row\"><code>%s</code>%s<br><small>%s on %s, %s; it %s</small></p>\n",
+              wt_trace_label(trace).text, trace->complete ? "" : " (incomplete)", wt_program_name(trace),
+              gpu ? wt_phrase("%s", wt_host_text(gpu, 0)).text : "no known GPU", date,
               wt_ending_label(&trace->contents->ending).text);
 }
 
@@ -255,11 +258,8 @@ static void write_traces(wt_page *page)
     const wt_report *report = page->report;
     if (report->trace_count == 0) return;
     begin_section(page, "traces", "Traces", report->trace_count);
-    fputs("<div class=\"table\"><table><tr><th>File</th><th>GPU</th><th>Recorded</th><th>Program</th></tr>\n",
-          page->out);
     for (size_t i = 0; i < report->trace_count && !is_past(page, i, ROWS); i++)
         write_trace(page, report->traces[i].trace);
-    fputs("</table></div>", page->out);
     end_section(page, report->trace_count, ROWS);
 }
 
