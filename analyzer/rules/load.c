@@ -179,8 +179,17 @@ static bool add_line(wt_rules *rules, const char *line, size_t length, uint32_t 
     return rule->text ? parse_rule(rules, rule, error) : wt_fail_memory(error);
 }
 
-static bool parse_text(wt_rules *rules, const char *text, wt_error *error)
+/* Text that was copied from a web page has them, and they look like any other space. */
+static void blank_no_break_spaces(char *text)
 {
+    static const char no_break_space[] = "\xc2\xa0";
+    while ((text = strstr(text, no_break_space)))
+        memset(text, ' ', strlen(no_break_space));
+}
+
+static bool parse_text(wt_rules *rules, char *text, wt_error *error)
+{
+    blank_no_break_spaces(text);
     static const char byte_order_mark[] = "\xef\xbb\xbf";
     for (uint32_t number = 1; *text; number++) {
         if (strncmp(text, byte_order_mark, strlen(byte_order_mark)) == 0) text += strlen(byte_order_mark);

@@ -118,6 +118,7 @@ TEST(files_read_as_people_save_them)
                     ":file == \"#\" # no\r"
                     "never negative in \"scale_rows(float const*, *\" : store && f32 < 0\r\n",
                     "rule:31:3:2 ");
+    assert_findings("ignore\xc2\xa0oob-global:\xc2\xa0line == 31", "");
     assert_findings("# nothing yet\n", "oob-global:31:80:2 ");
 }
 
