@@ -36,6 +36,7 @@ struct wt_clocks {
     size_t slabs_used, used_bytes; /* the bytes are of the last slab in use */
     unsigned depth;
     bool exhausted;
+    remembered_join last_leaves; /* one signal often goes to many objects that know the same */
     remembered_join joins[REMEMBERED_JOINS];
 };
 
@@ -56,6 +57,7 @@ void wt_clocks_free(wt_clocks *clocks)
 void wt_clocks_reset(wt_clocks *clocks, uint32_t block_count)
 {
     if (clocks->depth > 0) memset(clocks->joins, 0, sizeof clocks->joins);
+    clocks->last_leaves = (remembered_join){0};
     clocks->slabs_used = 0;
     clocks->exhausted = false;
     clocks->depth = 0;
@@ -146,17 +148,22 @@ static const wt_clock *new_fork(wt_clocks *clocks, const fork_node *content)
     return (const wt_clock *)made;
 }
 
-static const wt_clock *join_leaves(wt_clocks *clocks, const leaf_node *a, const leaf_node *b)
+static const wt_clock *join_leaves(wt_clocks *clocks, const wt_clock *a, const wt_clock *b)
 {
-    const wt_clock *joined = add_facts(clocks, a, b->all_before, b->facts, b->count);
-    return joined && leaves_equal((const leaf_node *)joined, b) ? (const wt_clock *)b : joined;
+    if (clocks->last_leaves.a == a && clocks->last_leaves.b == b) return clocks->last_leaves.joined;
+    const leaf_node *right = (const leaf_node *)b;
+    const wt_clock *joined =
+        add_facts(clocks, (const leaf_node *)a, right->all_before, right->facts, right->count);
+    if (joined && leaves_equal((const leaf_node *)joined, right)) joined = b;
+    clocks->last_leaves = (remembered_join){a, b, joined};
+    return joined;
 }
 
 static const wt_clock *join(wt_clocks *clocks, const wt_clock *a, const wt_clock *b, unsigned depth)
 {
     if (!a || a == b) return b;
     if (!b) return a;
-    if (depth == 0) return join_leaves(clocks, (const leaf_node *)a, (const leaf_node *)b);
+    if (depth == 0) return join_leaves(clocks, a, b);
     remembered_join *earlier =
         &clocks->joins[wt_hash_mix((uintptr_t)a << 16, (uintptr_t)b) % REMEMBERED_JOINS];
     if (earlier->a == a && earlier->b == b) return earlier->joined;
