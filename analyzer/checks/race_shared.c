@@ -141,7 +141,12 @@ static bool flush_block(void *context, uint64_t block, void *scribe)
 static bool end_strand(void *context, void *state, const wt_launch *launch, wt_error *error)
 {
     (void)context, (void)launch;
-    return wt_blocks_each(&((strand_state *)state)->blocks, flush_block, NULL) || wt_fail_memory(error);
+    strand_state *strand = state;
+    bool ok = wt_blocks_each(&strand->blocks, flush_block, NULL);
+    /* The strand may wait long for its merge. */
+    wt_replay_free(strand->replay);
+    strand->replay = NULL;
+    return ok || wt_fail_memory(error);
 }
 
 static bool merge(void *context, void *state, const wt_launch *launch, wt_error *error)

@@ -36,13 +36,15 @@ struct wt_clocks {
     size_t slabs_used, used_bytes; /* the bytes are of the last slab in use */
     unsigned depth;
     bool exhausted;
-    remembered_join last_leaves; /* one signal often goes to many objects that know the same */
-    remembered_join joins[REMEMBERED_JOINS];
+    remembered_join last_leaves;             /* one signal often goes to many objects that know the same */
+    remembered_join joins[REMEMBERED_JOINS]; /* of forks; cleared only where there can be any */
 };
 
 wt_clocks *wt_clocks_new(void)
 {
-    return calloc(1, sizeof(wt_clocks));
+    wt_clocks *clocks = malloc(sizeof *clocks);
+    if (clocks) memset(clocks, 0, offsetof(wt_clocks, joins));
+    return clocks;
 }
 
 void wt_clocks_free(wt_clocks *clocks)
@@ -56,13 +58,13 @@ void wt_clocks_free(wt_clocks *clocks)
 
 void wt_clocks_reset(wt_clocks *clocks, uint32_t block_count)
 {
-    if (clocks->depth > 0) memset(clocks->joins, 0, sizeof clocks->joins);
     clocks->last_leaves = (remembered_join){0};
     clocks->slabs_used = 0;
     clocks->exhausted = false;
     clocks->depth = 0;
     for (uint64_t covered = 1; covered < block_count; covered *= BRANCHES)
         clocks->depth++;
+    if (clocks->depth > 0) memset(clocks->joins, 0, sizeof clocks->joins);
 }
 
 bool wt_clocks_exhausted(const wt_clocks *clocks)
