@@ -7,12 +7,14 @@ enum { MAX_PARTNERS_IN_CHAIN = 64, MAX_OVERLAPS = 1 << 14 };
 /* 1 + an index among the usages, or 0: the latest of one buffer and chain, and the latest that writes. */
 typedef struct {
     size_t any, writer;
+    wt_span reach; /* holds all that the chain has used of the buffer so far */
 } latest;
 
 typedef struct {
     const wt_host_order *order;
     const wt_usage *usages;
     latest *before;    /* by usage */
+    wt_span *hulls;    /* by usage: holds all its bounds */
     bool *coordinates; /* by operation */
     wt_overlaps *overlaps;
 } search;
@@ -72,25 +74,42 @@ static bool consider(const search *s, const wt_usage *earlier, const wt_usage *l
                          (wt_overlap){earlier->operation, later->operation, later->buffer});
 }
 
+static wt_span hull_of(const wt_usage *usage)
+{
+    wt_span hull = {0};
+    for (wt_use use = 0; use < WT_USE_COUNT; use++)
+        if (has(usage, use)) hull = wt_span_hull(hull, usage->bounds[use]);
+    return hull;
+}
+
+static bool are_apart(wt_span a, wt_span b)
+{
+    return wt_span_is_empty(wt_span_common(a, b));
+}
+
 static bool pair_up(const search *s, size_t index, latest by_chain[WT_MAX_CHAINS])
 {
     const wt_usage *usage = &s->usages[index];
     const wt_operation *operations = s->order->operations.items, *own = &operations[usage->operation];
     bool writes = has(usage, WT_PLAIN_WRITE) || has(usage, WT_STRONG_WRITE);
+    wt_span hull = s->hulls[index] = hull_of(usage);
+    if (wt_span_is_empty(hull)) return true;
     for (uint32_t chain = 0; chain < s->order->chain_count; chain++) {
         latest at = by_chain[chain];
-        for (size_t other, tried = 0; (other = writes ? at.any : at.writer);
+        for (size_t other, tried = 0; (other = writes ? at.any : at.writer) && !are_apart(at.reach, hull);
              at = s->before[other - 1], tried++) {
             if (wt_operation_precedes(s->order, &operations[s->usages[other - 1].operation], own)) break;
             if (tried == MAX_PARTNERS_IN_CHAIN) {
                 s->overlaps->is_partial = true;
                 break;
             }
-            if (!consider(s, &s->usages[other - 1], usage)) return false;
+            if (!are_apart(s->hulls[other - 1], hull) && !consider(s, &s->usages[other - 1], usage))
+                return false;
         }
     }
     s->before[index] = by_chain[own->chain];
-    by_chain[own->chain] = (latest){index + 1, writes ? index + 1 : s->before[index].writer};
+    by_chain[own->chain] = (latest){index + 1, writes ? index + 1 : s->before[index].writer,
+                                    wt_span_hull(s->before[index].reach, hull)};
     return true;
 }
 
@@ -126,9 +145,13 @@ bool wt_find_overlaps(const wt_host_order *order, wt_usages *usages, wt_overlaps
     size_t count = usages->list.count;
     if (count == 0) return true;
     qsort(usages->list.items, count, sizeof(wt_usage), compare_usages);
-    search s = {order, usages->list.items, calloc(count, sizeof(latest)),
-                calloc(order->operations.count, sizeof(bool)), overlaps};
-    bool ok = s.before && s.coordinates;
+    search s = {order,
+                usages->list.items,
+                calloc(count, sizeof(latest)),
+                calloc(count, sizeof(wt_span)),
+                calloc(order->operations.count, sizeof(bool)),
+                overlaps};
+    bool ok = s.before && s.hulls && s.coordinates;
     for (size_t i = 0; ok && i < count;) {
         latest by_chain[WT_MAX_CHAINS] = {0};
         for (const wt_buffer *buffer = s.usages[i].buffer; ok && i < count && s.usages[i].buffer == buffer;
@@ -143,6 +166,7 @@ bool wt_find_overlaps(const wt_host_order *order, wt_usages *usages, wt_overlaps
         drop_coordinated(&s);
     }
     free(s.before);
+    free(s.hulls);
     free(s.coordinates);
     return ok;
 }

@@ -43,6 +43,16 @@ TEST(the_later_launchs_threads_are_counted)
     assert_contains(detail(finding, "why"), "on the default stream");
 }
 
+TEST(streams_with_their_own_parts_of_a_buffer_are_checked_however_long)
+{
+    streams it = new_streams();
+    for (int i = 0; i < 200; i++)
+        run(it, it.store, i % 2 ? it.side : it.other, i % 2 * BYTES);
+    const wt_findings *findings = check(it);
+    assert_int_equal(findings->list.count, 0);
+    assert_int_equal(findings->not_checked.count, 0);
+}
+
 /* A producer on `side`, these host events, and a consumer on `other`. */
 static size_t races_with(const wt_host_event *events, size_t count)
 {
@@ -230,6 +240,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_later_launchs_threads_are_counted),
+        cmocka_unit_test(streams_with_their_own_parts_of_a_buffer_are_checked_however_long),
         cmocka_unit_test(every_kind_of_wait_orders),
         cmocka_unit_test(the_wrong_wait_does_not),
         cmocka_unit_test(the_legacy_stream_orders_blocking_streams_and_per_thread_ones_do_not),
