@@ -26,7 +26,7 @@ target_link_libraries(wt_fuzz_replay PRIVATE wt_test_support)
 
 wt_add_fuzzer(listing "" wt_symbols)
 wt_add_fuzzer(reference "examples/traces/*.npy" wt_diff)
-wt_add_fuzzer(predicate "" wt_query)
+wt_add_fuzzer(predicate "" wt_analysis wt_query)
 wt_add_fuzzer(rules "" wt_analysis)
 
 # Traces of few records and many kinds. The target holds the whole command, with its main renamed.
