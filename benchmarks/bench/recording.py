@@ -6,11 +6,16 @@ from collections.abc import Iterator
 from statistics import geometric_mean
 
 from .process import Invalid, Unavailable
-from .subjects import WORKLOADS, Subjects, under_sanitizer
+from .subjects import WORKLOADS, Subjects
 from .table import Figure, print_table
 
 TOOLS = ("memcheck", "racecheck", "initcheck", "synccheck")
 IRREGULAR = "gather"
+
+
+def under_sanitizer(tool: str) -> list[str]:
+    """The kernels are correct, so an error is a disagreement with warptrace."""
+    return ["compute-sanitizer", "--tool", tool, "--error-exitcode", "1"]
 
 
 def launch(subjects: Subjects) -> Iterator[Figure]:
@@ -80,7 +85,7 @@ def torch(subjects: Subjects) -> Iterator[Figure]:
 
     try:
         alone = step_ms("nothing")
-        memcheck = step_ms("memcheck", *under_sanitizer("memcheck"))
+        memcheck = step_ms("memcheck", "compute-sanitizer", "--tool", "memcheck")
         yield Figure(
             "a PyTorch step under `record`, against memcheck", recorded_ms("torch") / memcheck, "x", most=0.5
         )

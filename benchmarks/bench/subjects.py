@@ -2,6 +2,9 @@
 
 import json
 import os
+import re
+import shlex
+import sys
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -12,10 +15,6 @@ from .process import Invalid, Run, Unavailable, run
 WORKLOADS = Path(__file__).parent.parent
 KERNELS = ("saxpy", "matmul", "stencil", "gather", "reduce")
 SCALE = 10
-
-
-def under_sanitizer(tool: str) -> list[str]:
-    return ["compute-sanitizer", "--tool", tool, "--error-exitcode", "1"]
 
 
 @dataclass
@@ -38,7 +37,10 @@ class Subjects:
     def once(self, *words: object) -> Run:
         command = tuple(map(str, words))
         if command not in self.runs:
-            self.runs[command] = run(*command)
+            made = self.runs[command] = run(*command)
+            # A run of the whole table is long, and may be cut short.
+            times = " ".join(re.findall(r"^\w+ [\d.]+$", made.output, re.MULTILINE))
+            print(f"{made.seconds:7.2f} s  {shlex.join(command)}  {times}", file=sys.stderr)
         return self.runs[command]
 
     @cached_property
