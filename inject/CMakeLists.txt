@@ -1,6 +1,7 @@
 # What needs no CUDA. The collector's tests speak through it.
 add_library(wt_link STATIC asserts.c attach.c channel.c elf.c events.c filter.c link.c)
 target_sources(wt_link PRIVATE
+    forks.c
     frameworks/autograd.c
     frameworks/interpreter.c
     frameworks/python.c

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "inject/attach.h"
+#include "inject/forks.h"
 #include "inject/frameworks/pytorch.h"
 #include "inject/frameworks/sub_buffers.h"
 #include "inject/ranges.h"
@@ -169,6 +170,8 @@ static void subscribe(void)
 {
     wt_follow_sub_buffers();
     wt_hook_pytorch();
+    /* One of them gives the GPU work, and in a child it would do so through the parent's queues. */
+    wt_keep_exit_handlers_from_children("/libsanitizer-public.so");
     Sanitizer_SubscriberHandle subscriber;
     wt_link_open_mailbox(); /* the socket serves as well, but slowly */
     SanitizerResult result = sanitizerSubscribe(&subscriber, on_callback, NULL);

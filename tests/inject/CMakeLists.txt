@@ -17,3 +17,6 @@ if(TARGET wt_entries)
     target_include_directories(annotated SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS})
     add_dependencies(test_inject_frameworks annotated)
 endif()
+
+add_library(exiting_library SHARED exiting_library.c)
+wt_add_test(forks wt_test_support wt_link exiting_library)
