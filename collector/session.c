@@ -141,7 +141,10 @@ static bool listen_until_over(session *to, wt_error *error)
         if (is_paused != to->pulse->is_paused) to->pulse->is_paused = is_paused;
         if (now_ns >= tick_ns) {
             if (to->recorder && !wt_recorder_tick(to->recorder, TICK_NS, error)) return false;
-            if (to->recorder && wt_recorder_heed_trigger(to->recorder)) return to->pulse->is_paused = true;
+            if (to->recorder && wt_recorder_heed_trigger(to->recorder)) {
+                to->pulse->is_paused = true;
+                return true;
+            }
             to->pulse->beats++;
             tick_ns = now_ns + TICK_NS;
         }
