@@ -26,6 +26,7 @@ enum {
     TIME_LIMIT_PATIENCES = 5,
     GLANCE_MS = 100,
     STARVED_GLANCES = 30,
+    HURRIED_GLANCES = 5,
     STARVED_SHARE = 8, /* a starved call has had less than this part of a core */
     MAX_OUTPUT_BYTES = 1 << 30,
     READ_BYTES = 1 << 16,
@@ -42,6 +43,12 @@ typedef struct {
 
 static atomic_bool has_hung; /* each queued call would then cost the same wait */
 static atomic_bool is_interrupted;
+static atomic_int hurries;
+
+void wt_hurry_nvdisasm(int change)
+{
+    hurries += change;
+}
 
 void wt_interrupt_nvdisasm(bool interrupted)
 {
@@ -135,7 +142,8 @@ static bool is_starved(const call *running, uint64_t waited_ns)
 {
     clockid_t clock;
     struct timespec used;
-    return running->is_idle && waited_ns >= STARVED_GLANCES * (GLANCE_MS * WT_MILLISECOND_NS) &&
+    uint64_t glances = hurries ? HURRIED_GLANCES : STARVED_GLANCES;
+    return running->is_idle && waited_ns >= glances * GLANCE_MS * WT_MILLISECOND_NS &&
            clock_getcpuclockid(running->child, &clock) == 0 && clock_gettime(clock, &used) == 0 &&
            (uint64_t)used.tv_sec * WT_SECOND_NS + (uint64_t)used.tv_nsec < waited_ns / STARVED_SHARE;
 }
@@ -220,9 +228,9 @@ char *wt_run_nvdisasm(const char *program, const wt_cubin *cubin, const size_t *
                       wt_error *error)
 {
     static atomic_bool is_machine_busy;
-    call first = {.is_idle = !is_machine_busy};
+    call first = {.is_idle = !is_machine_busy && !hurries};
     char *output = run_once(&first, program, cubin, indexes, count, error);
     if (!first.was_starved) return output;
-    is_machine_busy = true;
+    if (!hurries) is_machine_busy = true;
     return run_once(&(call){0}, program, cubin, indexes, count, error);
 }

@@ -12,6 +12,7 @@
 #include "collector/symbols/disassembler.h"
 #include "collector/symbols/frames.h"
 #include "collector/symbols/names.h"
+#include "collector/symbols/nvdisasm.h"
 
 enum { MAX_DISASSEMBLY_THREADS = 16, MAX_BATCH_CODE_BYTES = 512 << 10 };
 
@@ -311,6 +312,7 @@ size_t wt_awaited_functions(void)
 void wt_symbolizer_close(wt_symbolizer *symbolizer)
 {
     if (!symbolizer) return;
+    wt_hurry_nvdisasm(1);
     pthread_mutex_lock(&symbolizer->lock);
     symbolizer->is_closing = true;
     pthread_cond_broadcast(&symbolizer->changed);
@@ -319,6 +321,7 @@ void wt_symbolizer_close(wt_symbolizer *symbolizer)
     for (size_t i = 0; i < symbolizer->thread_count; i++)
         pthread_join(symbolizer->threads[i], NULL);
     closing_symbolizers--;
+    wt_hurry_nvdisasm(-1);
     wt_disassembler_close(symbolizer->disassembler);
     wt_frame_namer_free(symbolizer->namer);
     wt_map_free(&symbolizer->function_ids);

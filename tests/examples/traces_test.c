@@ -21,9 +21,9 @@ static const char *trace_of(const example *program, const char *variant)
 
 static const char *header(const example *program, const char *key)
 {
-    const char *value = strstr(program->source, format_text("// %s: ", key));
+    const char *value = strstr(program->source, format_text(" %s: ", key));
     assert_non_null(value);
-    value += strlen(key) + strlen("// : ");
+    value += strlen(key) + strlen(" : ");
     return format_text("%.*s", (int)strcspn(value, "\n"), value);
 }
 
@@ -124,8 +124,8 @@ int main(void)
     static example programs[MOST];
     static struct CMUnitTest tests[MOST];
     glob_t sources;
-    if (glob(WT_SOURCE_DIR "/examples/{faults,synchronisation,correct,slow}/*.cu", GLOB_BRACE, NULL,
-             &sources))
+    if (glob(WT_SOURCE_DIR "/examples/{{faults,synchronisation,correct,slow}/*.cu,frameworks/*.py}",
+             GLOB_BRACE, NULL, &sources))
         return 1;
     size_t count = 0;
     for (size_t i = 0; i < sources.gl_pathc && count < MOST; i++) {
@@ -133,9 +133,9 @@ int main(void)
         example *program = &programs[count];
         *program = (example){format_text("%.*s", (int)strcspn(name, "."), name),
                              read_whole_file(sources.gl_pathv[i], NULL)};
-        /* The largest traces of correct programs are not shipped. */
-        if (strcmp(header(program, "kind"), "none") == 0 && access(trace_of(program, ".fixed"), F_OK) != 0)
-            continue;
+        /* The largest traces of correct programs are not shipped, and Python's need their frameworks. */
+        bool is_optional = strstr(name, ".py") || strcmp(header(program, "kind"), "none") == 0;
+        if (is_optional && access(trace_of(program, ".fixed"), F_OK) != 0) continue;
         tests[count++] = (struct CMUnitTest){
             .name = program->name,
             .test_func = strstr(sources.gl_pathv[i], "/examples/slow/") ? judge_slow : judge,

@@ -6,6 +6,7 @@
 
 #include "base/array.h"
 #include "collector/symbols/names.h"
+#include "collector/symbols/nvdisasm.h"
 #include "tests/collector/symbols/cubins.h"
 #include "tests/collector/symbols/traces.h"
 
@@ -214,12 +215,15 @@ TEST(nvdisasm_runs_apart_from_the_injector_and_only_once)
 
 TEST(a_call_that_starves_at_idle_priority_is_made_again)
 {
-    use_script("starving",
-               format_text("sleep 1; chrt -p $$ | grep -q SCHED_IDLE && exec sleep 1000\nexec '%s' \"$@\"",
-                           real_nvdisasm));
-    named_cubin named = symbolize("sm_90");
-    check_roots(&named);
-    release(&named);
+    const char *script =
+        "#!/bin/sh\nsleep 0.2\nchrt -p $$ | grep -q SCHED_IDLE && exec sleep 1000\necho listed\n";
+    const char *path = scratch_file("starving", script, strlen(script));
+    assert_int_equal(chmod(path, S_IRWXU), 0);
+    wt_cubin *cubin = open_cubin("sm_90");
+    char *output = wt_run_nvdisasm(path, cubin, &(size_t){0}, 1, NULL);
+    assert_string_equal(output, "listed\n");
+    free(output);
+    wt_cubin_release(cubin);
 }
 
 TEST(a_kernel_that_ran_unrecorded_is_named_but_not_disassembled)
