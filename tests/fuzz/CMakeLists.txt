@@ -1,5 +1,5 @@
 add_library(wt_fuzz STATIC fuzz.c)
-target_link_libraries(wt_fuzz PUBLIC wt_base)
+target_link_libraries(wt_fuzz PUBLIC wt_format)
 
 # wt_add_fuzzer(NAME SEEDS [LIBRARIES...]) builds NAME.c as fuzz_NAME. SEEDS are globs of further inputs than inputs/NAME/*.
 # Without libFuzzer it is the test fuzz.NAME, which runs each input once.
@@ -28,6 +28,7 @@ wt_add_fuzzer(listing "" wt_symbols)
 wt_add_fuzzer(reference "examples/traces/*.npy" wt_diff)
 wt_add_fuzzer(predicate "" wt_analysis wt_query)
 wt_add_fuzzer(rules "" wt_analysis)
+wt_add_fuzzer(channel "" wt_collector wt_test_gpu wt_test_support)
 
 # Traces of few records and many kinds. The target holds the whole command, with its main renamed.
 set(traces async_copy_wait bulk_copy cluster_exchange device_malloc.fixed fence_scope graph_edge grid_sync

@@ -29,3 +29,15 @@ FILE *fuzz_sink(void)
     fuzz_require(sink);
     return sink;
 }
+
+bool fuzz_decode_all(const wt_reader *reader)
+{
+    wt_decoder *decoder = wt_decoder_new();
+    wt_batch batch = {0};
+    bool ok = true;
+    for (size_t chunk = 0; chunk < wt_reader_contents(reader)->chunk_count; chunk++)
+        ok &= wt_reader_decode(reader, decoder, chunk, &batch, NULL);
+    wt_batch_free(&batch);
+    wt_decoder_free(decoder);
+    return ok;
+}

@@ -7,6 +7,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "format/reader.h"
+
 /* A small trace with several launches, shared memory, values and findings. */
 #define FUZZ_SAMPLE_TRACE (WT_SOURCE_DIR "/tests/format/version1.wtrace")
 
@@ -21,6 +23,8 @@ _Noreturn void fuzz_fail(const char *condition, const char *file, int line);
 
 /* The path of a file in memory with this content, which the next call replaces. */
 const char *fuzz_file(const void *data, size_t size_bytes);
+/* Whether every chunk decodes. */
+bool fuzz_decode_all(const wt_reader *reader);
 /* A stream that discards what it is given. */
 FILE *fuzz_sink(void);
 

@@ -111,18 +111,6 @@ size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size_bytes, size_t most_byt
     return fits ? out.count : LLVMFuzzerMutate(data, size_bytes, most_bytes);
 }
 
-static void decode_by_index(const char *path)
-{
-    wt_reader *reader = wt_reader_open_by_index(path, NULL);
-    wt_decoder *decoder = wt_decoder_new();
-    wt_batch batch = {0};
-    for (size_t chunk = 0; reader && chunk < wt_reader_contents(reader)->chunk_count; chunk++)
-        wt_reader_decode(reader, decoder, chunk, &batch, NULL);
-    wt_batch_free(&batch);
-    wt_decoder_free(decoder);
-    wt_reader_close(reader);
-}
-
 static void run_reader(size_t reader, const char *path)
 {
     const char *words[1 + READER_WORDS] = {"warptrace"};
@@ -139,7 +127,9 @@ static void run_reader(size_t reader, const char *path)
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size_bytes)
 {
     const char *path = fuzz_file(data, size_bytes);
-    decode_by_index(path);
+    wt_reader *indexed = wt_reader_open_by_index(path, NULL);
+    if (indexed) fuzz_decode_all(indexed);
+    wt_reader_close(indexed);
     uint64_t chosen = crc32_z(0, data, size_bytes) % (2 * WT_COUNT(readers));
     for (size_t reader = 0; reader < WT_COUNT(readers); reader++)
         if (!WT_IS_FUZZING || reader == (chosen < WT_COUNT(readers) ? chosen : 0)) run_reader(reader, path);

@@ -11,8 +11,6 @@
 
 enum { CONTEXTS = 2, MODULE = 1, TROUBLE = 99, NAP_NS = 20000 };
 
-static const uint64_t CODE = 0x7f3456789000;
-
 static struct {
     struct {
         _Alignas(64) atomic_uint_fast64_t words;
@@ -33,7 +31,7 @@ static void abandon(void)
 static void load_module(void)
 {
     static char image[1 << 16];
-    FILE *file = fopen(WT_SOURCE_DIR "/tests/collector/producer/kernel.cubin", "rb");
+    FILE *file = fopen(KERNEL_CUBIN, "rb");
     if (!file) exit(TROUBLE);
     size_t size_bytes = fread(image, 1, sizeof image, file);
     fclose(file);
@@ -123,7 +121,7 @@ static unsigned add_plane(uint64_t *words, uint32_t mask, const step *what, unsi
     return count;
 }
 
-static unsigned encode(uint32_t key, uint64_t block, const step *what, uint64_t *words)
+unsigned gpu_encode(uint32_t key, uint64_t block, const step *what, uint64_t *words)
 {
     const wt_site *site = &what->site;
     const wt_event *event = &what->event;
@@ -171,7 +169,7 @@ uint64_t gpu_write(uint32_t key, uint64_t block, const step *what)
 {
     wt_channel_shape shape = wt_link_settings()->shape;
     uint64_t words[WT_MIN_RING_WORDS];
-    uint32_t count = encode(key, block, what, words), ring = wt_ring_of(shape, key, block);
+    uint32_t count = gpu_encode(key, block, what, words), ring = wt_ring_of(shape, key, block);
     uint64_t place = atomic_fetch_add(&current->heads[ring].words, wt_whole_cells(count)),
              end = place + wt_whole_cells(count);
     if (end > shape.ring_words && !await_tail(ring, end - shape.ring_words)) return 0;

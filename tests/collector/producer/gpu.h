@@ -17,6 +17,8 @@ void gpu_allocate(uint64_t address, uint64_t size_bytes);
 /* Announces a launch of `relay`, and returns its key. A tag of 0 takes a new one. */
 uint32_t gpu_launch(uint64_t blocks, uint32_t block_threads, uint32_t tag, uint64_t grid_id);
 
+/* Returns how many words the record has, at most WT_MIN_RING_WORDS. */
+unsigned gpu_encode(uint32_t key, uint64_t block, const step *what, uint64_t *words);
 /* Waits for room, as a warp does. Returns the place after the record, or 0 if the channel was abandoned. */
 uint64_t gpu_write(uint32_t key, uint64_t block, const step *what);
 /* Takes a record's place and never fills it, as a warp that is killed. */

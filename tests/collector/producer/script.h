@@ -5,6 +5,8 @@
 #include "base/map.h"
 #include "format/batch.h"
 
+#define KERNEL_CUBIN (WT_SOURCE_DIR "/tests/collector/producer/kernel.cubin")
+
 /* The instructions of kernel.cubin. */
 enum {
     AT_ENTRY = 0,
@@ -19,7 +21,8 @@ enum {
 /* A launch of the scene `steady`. */
 enum { STEADY_BLOCKS = 16, STEADY_BLOCK_RECORDS = 5 };
 
-static const uint64_t INPUT = 0x7f0000000000, OUTPUT = 0x7f0100000000, FLAG = 0x7f0200000000;
+static const uint64_t CODE = 0x7f3456789000, INPUT = 0x7f0000000000, OUTPUT = 0x7f0100000000,
+                      FLAG = 0x7f0200000000;
 
 typedef struct {
     wt_site site;                      /* without a function */
