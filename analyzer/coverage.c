@@ -2,16 +2,12 @@
 #include <limits.h>
 #include <string.h>
 
+#include "analyzer/model/omissions.h"
 #include "analyzer/model/times.h"
 #include "analyzer/model/words.h"
 #include "analyzer/steps.h"
 
 enum { GAPS_LISTED = 8 };
-
-static bool is_unrecorded(const wt_trace *trace, const wt_launch *launch)
-{
-    return !launch->recorded && !wt_is_timeline(trace);
-}
 
 static bool is_cut_short(const wt_trace *trace, const wt_launch *launch)
 {
@@ -22,7 +18,7 @@ static bool is_cut_short(const wt_trace *trace, const wt_launch *launch)
 static bool never_started(const wt_trace *trace, const wt_launch *launch)
 {
     (void)trace;
-    return launch->recorded && !launch->finished && launch->strand_count == 0;
+    return launch->recorded_threads && !launch->finished && launch->strand_count == 0;
 }
 
 static bool lacks_code(const wt_trace *trace, const wt_launch *launch)
@@ -50,7 +46,6 @@ static const struct {
     bool (*applies)(const wt_trace *trace, const wt_launch *launch);
     const char *before, *after;
 } launch_notes[] = {
-    {is_unrecorded, "", ", which ran without being recorded"},
     {is_cut_short, "the rest of ", ", which never finished"},
     {never_started, "", ", of which no warp was seen to run"},
     {lacks_code, "what takes the machine code, such as overflows into a live buffer and NaNs, in ",
@@ -68,7 +63,7 @@ static void note_gaps(const wt_trace *trace, wt_findings *findings)
     size_t before = findings->not_checked.count;
     for (size_t i = 0; i < contents->host_event_count; i++) {
         const wt_host_event *event = &contents->host_events[i];
-        if (event->kind != WT_HOST_GAP) continue;
+        if (event->kind != WT_HOST_GAP || wt_is_omission(event)) continue;
         if (findings->not_checked.count - before == GAPS_LISTED) {
             wt_findings_not_checked(findings, "further gaps in the recording, which `warptrace dump` lists");
             return;
@@ -82,12 +77,26 @@ static void note_gaps(const wt_trace *trace, wt_findings *findings)
     }
 }
 
+static void note_omissions(const wt_trace *trace, wt_findings *findings)
+{
+    wt_omissions omissions = wt_list_omissions(trace, NULL);
+    for (size_t i = 0; i < omissions.count; i++)
+        wt_findings_not_checked(findings, "%s", omissions.items[i].text);
+    uint32_t kinds = 0;
+    for (size_t i = 0; !wt_trace_has_all_threads(trace) && i < trace->launch_count; i++)
+        kinds |= trace->launches[i].kinds;
+    if (kinds & 1U << WT_MALLOC)
+        wt_findings_not_checked(findings, "the bounds and lifetimes of heap blocks, since threads that were "
+                                          "not recorded may allocate and free them too");
+}
+
 void wt_note_coverage(const wt_trace *trace, wt_findings *findings)
 {
     if (wt_is_timeline(trace))
         wt_findings_not_checked(
             findings, "anything that threads do, since --engine timeline sees only the host's calls; "
                       "`warptrace info` says which launch to record in full");
+    note_omissions(trace, findings);
     note_gaps(trace, findings);
     for (size_t note = 0; note < WT_COUNT(launch_notes); note++) {
         wt_launch_count launches = {0};

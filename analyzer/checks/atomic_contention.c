@@ -17,8 +17,9 @@ static void describe_global(const wt_judging *judging, const wt_hot_spot *spot, 
         wt_finding_detail(finding, "address", "byte %s of %s",
                           wt_thousands(spot->address - buffer->address).text,
                           wt_buffer_label(judging->launch, buffer).text);
-    wt_finding_detail(finding, "updates", "%s from each block; combine them in the warp or block first",
-                      wt_average_label(spot->updates, judging->launch->block_count).text);
+    wt_finding_detail(
+        finding, "updates", "%s from each block; combine them in the warp or block first",
+        wt_average_label(spot->updates, judging->launch->end_block - judging->launch->first_block).text);
 }
 
 static bool judge_global(const wt_judging *judging)
@@ -26,11 +27,10 @@ static bool judge_global(const wt_judging *judging)
     const wt_trace *trace = judging->checking->trace;
     const wt_launch *launch = judging->launch;
     wt_hot_spot spot = wt_hottest_spot(&judging->measures->hot_spots);
-    if (!launch->gpu || spot.updates < LEAST_UPDATES || spot.updates / LEAST_PER_GROUP < launch->block_count)
-        return true;
+    uint64_t blocks = launch->end_block - launch->first_block;
+    if (!launch->gpu || spot.updates < LEAST_UPDATES || spot.updates / LEAST_PER_GROUP < blocks) return true;
     const wt_measured *measured = wt_measured_at(judging->measures, &spot);
-    if (measured->costs.active_lanes / LEAST_PER_GROUP / launch->block_warps < launch->block_count)
-        return true;
+    if (measured->costs.active_lanes / LEAST_PER_GROUP / launch->block_warps < blocks) return true;
     /* One address takes one update at a time, in which every SM could have made a step. */
     double waste = (double)spot.updates * (double)WT_MIN(launch->gpu->gpu.sm_count, MOST_SMS);
     wt_place place = wt_place_at(trace, measured->site.function, measured->site.offset);

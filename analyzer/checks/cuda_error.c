@@ -49,8 +49,9 @@ static const wt_launch *failed_launch(const wt_trace *trace, const wt_host_event
     for (size_t i = 0; i < trace->launch_count && trace->launches[i].position < position; i++) {
         const wt_launch *launch = &trace->launches[i];
         if (event->context && launch->event->context != event->context) continue;
+        bool may_have_queued = !launch->strand_count && i >= trace->first_unseen && !wt_is_timeline(trace);
         if ((launch->recorded || wt_is_timeline(trace)) && (!launch->finished || launch->flags & WT_WITHHELD))
-            return launch;
+            return may_have_queued ? NULL : launch;
     }
     return NULL;
 }

@@ -165,7 +165,7 @@ static wt_label polled_label(const inquest *it, const wt_stop *poll, wt_finding 
 static bool describe_poll(const inquest *it, const wt_stop *poll, wt_finding *finding, wt_error *error)
 {
     wt_label polled = polled_label(it, poll, finding);
-    if (poll - it->standstill.polling.items < STOPS_EXPLAINED) {
+    if (poll - it->standstill.polling.items < STOPS_EXPLAINED && wt_launch_is_whole(it->launch)) {
         wt_writers writers;
         if (!wt_writers_read(&writers, it->checking, it->launch, poll, error)) return false;
         detail_writers(it, poll, &writers, finding);
@@ -256,10 +256,15 @@ static bool finish(void *state, wt_error *error)
 {
     const wt_checking *checking = state;
     bool ok = true, timed_out = has_timed_out(checking->trace->contents);
+    wt_launch_count parts = {0};
     for (size_t i = 0; ok && i < checking->trace->launch_count; i++) {
         inquest it = {checking, &checking->trace->launches[i], .timed_out = timed_out};
         if (it.launch->finished || !it.launch->strand_count || was_cut_short(checking->trace, it.launch))
             continue;
+        if (wt_launch_is_part(it.launch) && !timed_out) {
+            wt_count_launch(&parts, it.launch);
+            continue;
+        }
         ok = wt_standstill_read(&it.standstill, checking, it.launch, error);
         if (ok && it.standstill.polling.count > 0)
             ok = report_polls(&it, error);
@@ -267,6 +272,8 @@ static bool finish(void *state, wt_error *error)
             ok = report_deadlock(&it, error);
         wt_standstill_free(&it.standstill);
     }
+    wt_launches_not_checked(checking->findings, &parts, "hangs",
+                            "whose threads may have waited for blocks that were not recorded");
     return ok;
 }
 

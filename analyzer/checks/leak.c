@@ -32,13 +32,6 @@ static bool is_leaked(const wt_buffer *buffer)
     return buffer->died == WT_NEVER || (buffer->release && buffer->release->kind == WT_HOST_CONTEXT_DESTROY);
 }
 
-static bool sees_all_frees(const wt_trace *trace)
-{
-    for (size_t i = 0; i < trace->launch_count; i++)
-        if (!trace->launches[i].recorded) return false;
-    return true;
-}
-
 /* A wrapper's line says little without its caller's. */
 static void describe_first(const wt_trace *trace, const wt_buffer *buffer, wt_finding *finding)
 {
@@ -56,7 +49,7 @@ static bool finish(void *state, wt_error *error)
     if (!ended_in_order(trace)) return true;
     size_t count;
     const wt_buffer *buffers = wt_buffers_all(trace, &count);
-    bool ok = true, knows_heap = sees_all_frees(trace);
+    bool ok = true, knows_heap = wt_trace_has_all_threads(trace);
     wt_map counts = {0}; /* finding -> buffers */
     for (size_t i = 0; ok && i < count; i++) {
         const wt_buffer *buffer = &buffers[i];

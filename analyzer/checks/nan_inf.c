@@ -183,6 +183,18 @@ static void describe_destination(const wt_launch *launch, const wt_tally_entry *
     finding->address = first->address;
 }
 
+static void doubt_origin(const wt_checking *checking, const wt_launch *launch, wt_finding *finding)
+{
+    if (checking->trace->first_unseen <= launch->index)
+        wt_finding_detail(finding, "origin", "may lie in a launch or a block that the trace leaves out");
+}
+
+/* Tensor cores and textures read without leaving values. */
+static bool has_blind_loads(const wt_launch *launch)
+{
+    return launch->flags & (WT_MATRIX | WT_WARPGROUP) || launch->code_flags & WT_READS_UNSEEN;
+}
+
 static void describe_birth(const wt_checking *checking, const wt_launch *launch, const wt_tally_entry *entry,
                            wt_finding *finding)
 {
@@ -199,6 +211,7 @@ static void describe_birth(const wt_checking *checking, const wt_launch *launch,
     } else if (entry->first.note) {
         wt_finding_detail(finding, "before", "they had loaded an infinity");
     }
+    if (has_blind_loads(launch)) doubt_origin(checking, launch, finding);
     if (!check->first_birth) check->first_birth = finding;
 }
 
@@ -214,10 +227,10 @@ static void describe_infinity(const wt_checking *checking, const wt_launch *laun
 static void describe_input(const wt_checking *checking, const wt_launch *launch, const wt_tally_entry *entry,
                            wt_finding *finding)
 {
-    (void)checking;
     wt_finding_say(finding, "%s a NaN after loading one that no recorded store computed",
                    wt_threads_do(launch, wt_threads_count(&entry->threads), "store").text);
     describe_destination(launch, entry, finding);
+    doubt_origin(checking, launch, finding);
 }
 
 /* A kernel that moves an infinite literal into a register uses it as a mask or a starting value. */
@@ -256,12 +269,6 @@ static bool adopt_births_beside(gathered *sum)
         if (!is_known) wt_threads_free(&beside->entries.items[i].threads);
     }
     return wt_tally_merge(born, beside);
-}
-
-/* Tensor cores and textures read without leaving values. */
-static bool has_blind_loads(const wt_launch *launch)
-{
-    return launch->flags & (WT_MATRIX | WT_WARPGROUP) || launch->code_flags & WT_READS_UNSEEN;
 }
 
 static void keep_first(wt_tally *kept, const wt_launch **kept_launch, wt_tally *tally,

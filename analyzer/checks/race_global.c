@@ -15,7 +15,7 @@ enum {
     MAX_UNFENCED_OBSERVERS = 1 << 18,
 };
 
-typedef enum { TOO_LARGE, NO_TIMES, NO_CODE, HOLES, LIMIT_COUNT } limit;
+typedef enum { TOO_LARGE, NO_TIMES, NO_CODE, HOLES, OTHER_BLOCKS, LIMIT_COUNT } limit;
 
 static const struct {
     const char *what, *why;
@@ -25,6 +25,8 @@ static const struct {
     [NO_TIMES] = {"global-memory races", "whose synchronisation was recorded without times"},
     [NO_CODE] = {"global-memory races", "whose fences only the machine code shows"},
     [HOLES] = {"global-memory races", "of which events may be missing"},
+    [OTHER_BLOCKS] = {"global-memory races",
+                      "whose threads may synchronise through blocks that were not recorded"},
 };
 
 typedef struct {
@@ -145,6 +147,8 @@ static bool inquire(inquiry *it, const wt_first_look *look, wt_error *error)
     if (!wt_bytes_is_empty(&contested) && !it->launch->has_code) it->met = NO_CODE;
     if (!wt_bytes_is_empty(&contested) && wt_launch_has_holes(it->checking->trace, it->launch))
         it->met = HOLES;
+    bool may_signal = it->may_fence || look->observing_lanes || wt_cluster_size(it->launch) > 1;
+    if (!wt_bytes_is_empty(&contested) && wt_launch_is_part(it->launch) && may_signal) it->met = OTHER_BLOCKS;
     for (unsigned replays = 0; ok && it->met == LIMIT_COUNT && !wt_bytes_is_empty(&contested); replays++) {
         if (replays == MAX_REPLAYS)
             it->met = TOO_LARGE;

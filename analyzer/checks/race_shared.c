@@ -212,7 +212,8 @@ static bool end_launch(void *context, const wt_launch *launch, wt_error *error)
     /* What seems a race within a block may be put in order by way of another block of its cluster. */
     bool needs_clusters =
         all->has_remote_accesses || (wt_cluster_size(launch) > 1 && all->races.list.count > 0);
-    bool has_holes = wt_launch_has_holes(check->checking.trace, launch);
+    bool has_holes =
+        wt_launch_has_holes(check->checking.trace, launch) || (needs_clusters && wt_launch_is_part(launch));
     if (needs_clusters || has_holes) {
         wt_races_free(&all->races);
         all->limits = has_holes ? 1U << HOLES : 0;

@@ -79,6 +79,7 @@ static bool take_pause(transfer_check *self, size_t start, size_t end)
     bool ok = true;
     for (size_t i = start; ok && i < end; i++) {
         const wt_host_event *copy = &events[i];
+        if (wt_is_omission(copy)) wt_map_clear(&downloads);
         if (!crosses_the_bus(copy)) continue;
         self->all_bytes += (double)wt_transfer_bytes(copy);
         self->all_copies++;

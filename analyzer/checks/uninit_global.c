@@ -245,7 +245,7 @@ static bool may_overlap_later_work(const wt_trace *trace, const wt_launch *launc
 static bool has_unseen_writes(const wt_trace *trace, const wt_launch *launch)
 {
     bool may_copy_tensors = !launch->has_code && launch->kinds & 1U << WT_ASYNC_WAIT;
-    return !launch->recorded || (!launch->finished && !trace->complete) || may_copy_tensors ||
+    return !wt_launch_is_whole(launch) || (!launch->finished && !trace->complete) || may_copy_tensors ||
            launch->code_flags & WT_WRITES_GLOBAL_UNSEEN;
 }
 
@@ -316,6 +316,9 @@ static bool finish(void *context, wt_error *error)
 {
     (void)error;
     const check_state *check = context;
+    if (check->checking.trace->omitted_launches)
+        wt_findings_not_checked(check->checking.findings,
+                                "uninit-global in the buffers that existed while launches were left out");
     if (check->blinding.count)
         wt_findings_not_checked(
             check->checking.findings,

@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "analyzer/checks/uninit.h"
+#include "analyzer/order/blocks.h"
 
 enum {
     MAX_WINDOW_BYTES = 1 << 20,
@@ -291,7 +292,8 @@ static bool uses_shared(const wt_launch *launch)
 static bool sees_all_writes(const wt_trace *trace, const wt_launch *launch)
 {
     bool may_copy_tensors = !launch->has_code && launch->kinds & 1U << WT_MBARRIER;
-    return !may_copy_tensors && !(launch->code_flags & WT_WRITES_SHARED_UNSEEN) &&
+    bool lacks_neighbours = wt_launch_is_part(launch) && wt_cluster_size(launch) > 1;
+    return !may_copy_tensors && !lacks_neighbours && !(launch->code_flags & WT_WRITES_SHARED_UNSEEN) &&
            (launch->finished || trace->complete) && wt_launch_shared_end(launch) <= MAX_WINDOW_BYTES;
 }
 

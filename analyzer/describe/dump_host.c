@@ -79,6 +79,7 @@ static const field fields[] = {
     {WT_HOST_STREAM_VALUE, "bytes", AT(stream_value.size_bytes), ALWAYS},
     {WT_HOST_STREAM_VALUE, "value", AT(stream_value.value), ALWAYS},
     {WT_HOST_CUDA_ERROR, "code", AT(error.code), ALWAYS},
+    {WT_HOST_GAP, "omitted_launches", AT(gap.omitted_launches), UNLESS_ZERO},
     {WT_HOST_GAP, "lost_records", AT(gap.lost_records), UNLESS_ZERO},
     {WT_HOST_ASSERT, "line", AT(failed_assert.line), ALWAYS},
     {WT_HOST_ASSERT, "block", AT(failed_assert.block), COORDINATES},
@@ -168,6 +169,11 @@ static void dump_strings(FILE *out, const char *data, size_t size_bytes)
 
 void wt_dump_host_event(FILE *out, const wt_trace *trace, const wt_host_event *event)
 {
+    wt_host_event numbered = *event;
+    if (event->kind == WT_HOST_LAUNCH_END) {
+        numbered.launch_end.number = trace->launches[event->launch_end.number].number;
+        event = &numbered;
+    }
     if (event->time_ns)
         fprintf(out, "%.6fs ", (double)event->time_ns / WT_SECOND_NS);
     else

@@ -74,7 +74,8 @@ static bool survey_host(wt_overview *overview)
     for (size_t i = 0; good && i < contents->host_event_count; i++) {
         const wt_host_event *event = &contents->host_events[i];
         overview->host_events[event->kind]++;
-        if (event->kind == WT_HOST_GAP) good = wt_array_push(&overview->gaps, event);
+        if (event->kind == WT_HOST_GAP && !wt_is_omission(event))
+            good = wt_array_push(&overview->gaps, event);
         if (event->kind == WT_HOST_CONTEXT_CREATE && !wt_map_get(&devices, event->gpu.device))
             good = wt_map_set(&devices, event->gpu.device, true) && wt_array_push(&overview->gpus, event);
     }
@@ -84,7 +85,7 @@ static bool survey_host(wt_overview *overview)
 
 bool wt_overview_make(wt_overview *overview, const wt_trace *trace, const wt_selection *selection)
 {
-    *overview = (wt_overview){.trace = trace};
+    *overview = (wt_overview){.trace = trace, .omissions = wt_list_omissions(trace, selection)};
     return sum_launches(overview, selection) && survey_host(overview) &&
            wt_timing_make(&overview->timing, trace, selection);
 }

@@ -5,7 +5,7 @@
 #include <stdio.h>
 
 #include "analyzer/describe/timing.h"
-#include "analyzer/model/words.h"
+#include "analyzer/model/omissions.h"
 
 /* Sums over launches; they saturate. */
 typedef struct {
@@ -27,7 +27,8 @@ typedef struct {
     wt_launch_sums *kernels; /* those launched; most time, or else most records, first */
     size_t kernel_count;
     WT_ARRAY(const wt_host_event *) gpus; /* the first context on each device */
-    WT_ARRAY(const wt_host_event *) gaps;
+    WT_ARRAY(const wt_host_event *) gaps; /* but for those of triggers */
+    wt_omissions omissions;
     uint64_t host_events[WT_HOST_KIND_COUNT];
     wt_timing timing;
 } wt_overview;

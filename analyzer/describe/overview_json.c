@@ -119,8 +119,12 @@ static json_t *lists_json(const wt_overview *overview)
                                               "shared_bytes", wt_json_count(sums->most_shared_bytes)),
                                     sums_json(sums)));
     }
-    return json_pack("{so so so so}", "gpus", gpus, "host_events", host_events, "gaps", gaps, "kernels",
-                     kernels);
+    json_t *omissions = json_array();
+    for (size_t i = 0; i < overview->omissions.count; i++)
+        omissions = wt_json_append(omissions, wt_json_text(overview->omissions.items[i].text));
+    return json_pack("{so so so so so so}", "omitted_launches",
+                     wt_json_count(overview->trace->omitted_launches), "omissions", omissions, "gpus", gpus,
+                     "host_events", host_events, "gaps", gaps, "kernels", kernels);
 }
 
 json_t *wt_overview_json(const wt_overview *overview)

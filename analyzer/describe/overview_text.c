@@ -157,6 +157,12 @@ void wt_overview_print(FILE *out, const wt_overview *overview, size_t kernel_lim
     print_host_events(out, overview->host_events);
     print_total(out, overview);
     wt_print_timing(out, overview);
+    for (size_t i = 0; i < overview->omissions.count; i++) {
+        wt_start_overview_row(out, "lacks");
+        fputc(' ', out);
+        wt_print_text(out, overview->omissions.items[i].text);
+        fputc('\n', out);
+    }
     for (size_t i = 0; i < WT_MIN(overview->gaps.count, MOST_GAPS); i++) {
         wt_start_overview_row(out, "gap");
         fputc(' ', out);

@@ -46,5 +46,7 @@ bool wt_compare_settings(wt_diff *diff, const wt_pair *pair, bool in_full);
  * template arguments and parameters. Returns the good launch of each bad one, or NULL where it has none; the
  * caller frees the array. NULL if memory ran out. */
 const wt_launch **wt_pair_launches(const wt_trace *good, const wt_trace *bad);
+/* Whether a trigger left the launch's place out of the other run's trace. */
+bool wt_partner_may_be_omitted(const wt_launch *launch, const wt_trace *other);
 
 #endif

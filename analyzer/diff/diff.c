@@ -45,19 +45,27 @@ static bool is_excused(const wt_diff *diff, const wt_partings *partings, const w
     return has_doubt(partings, WT_MAYBE_ORDER) ? !diff->request.strict : outcome->kind == WT_OUTCOME_SAME;
 }
 
+static bool has_part(const wt_pair *pair)
+{
+    return wt_launch_is_part(pair->launch[WT_GOOD]) || wt_launch_is_part(pair->launch[WT_BAD]);
+}
+
 static bool judge_threads(wt_diff *diff, const wt_pair *pair, wt_thread_comparison *threads,
                           wt_outcome *outcome, wt_error *error)
 {
     if (!wt_compare_threads(pair, threads, error)) return false;
     if (!pair->same_code) note(diff, pair, WT_NOTE_OTHER_CODE);
-    if (threads->blocks_missing) note(diff, pair, WT_NOTE_BLOCKS_MISSING);
+    if (threads->blocks_missing || has_part(pair)) note(diff, pair, WT_NOTE_BLOCKS_MISSING);
     if (threads->truncated) note(diff, pair, WT_NOTE_TOO_LONG);
     wt_partings *partings = &threads->partings;
     if (!partings->count && !threads->truncated) return true;
 
-    bool whole =
-        pair->launch[WT_GOOD]->finished && pair->launch[WT_BAD]->finished && !threads->blocks_missing;
-    if (!whole || has_doubt(partings, WT_CERTAIN) || has_doubt(partings, WT_CUT_SHORT)) {
+    /* Without all blocks there is no outcome to show whether a doubtful parting matters. */
+    bool is_certain = has_doubt(partings, WT_CERTAIN) || has_doubt(partings, WT_CUT_SHORT);
+    if (has_part(pair) && !is_certain && !diff->request.strict) return true;
+    bool whole = !has_part(pair) && pair->launch[WT_GOOD]->finished && pair->launch[WT_BAD]->finished &&
+                 !threads->blocks_missing;
+    if (!whole || is_certain) {
         keep(diff, partings);
         return true;
     }
@@ -83,7 +91,11 @@ static bool judge_outcome(wt_diff *diff, const wt_pair *pair, wt_outcome *outcom
 static bool judge_pair(wt_diff *diff, const wt_pair *pair, wt_error *error)
 {
     const wt_launch *good = pair->launch[WT_GOOD], *bad = pair->launch[WT_BAD];
-    if (!good->recorded || !bad->recorded) {
+    bool same_shape = memcmp(good->grid, bad->grid, sizeof bad->grid) == 0 &&
+                      memcmp(good->block, bad->block, sizeof bad->block) == 0;
+    bool shares_blocks =
+        WT_MAX(good->first_block, bad->first_block) < WT_MIN(good->end_block, bad->end_block);
+    if (!shares_blocks || (has_part(pair) && !same_shape)) {
         note(diff, pair, WT_NOTE_UNRECORDED);
         return true;
     }
@@ -96,8 +108,6 @@ static bool judge_pair(wt_diff *diff, const wt_pair *pair, wt_error *error)
 
     wt_thread_comparison threads = {0};
     wt_outcome outcome = {0};
-    bool same_shape = memcmp(good->grid, bad->grid, sizeof bad->grid) == 0 &&
-                      memcmp(good->block, bad->block, sizeof bad->block) == 0;
     bool ok = same_shape ? judge_threads(diff, pair, &threads, &outcome, error)
                          : judge_outcome(diff, pair, &outcome, error);
     wt_partings_free(&threads.partings);
@@ -137,10 +147,12 @@ static bool list_unpartnered(wt_diff *diff, const wt_launch *const *partners)
     for (size_t i = 0; ok && i < bad->launch_count; i++)
         if (partners[i])
             taken[partners[i]->index] = true;
-        else if (wt_selection_has(selection, &bad->launches[i]))
+        else if (wt_selection_has(selection, &bad->launches[i]) &&
+                 !wt_partner_may_be_omitted(&bad->launches[i], good))
             ok = wt_array_push(&diff->unpartnered[WT_BAD], &bad->launches[i]);
     for (size_t i = 0; ok && i < good->launch_count; i++)
-        if (!taken[i] && wt_selection_has(selection, &good->launches[i]))
+        if (!taken[i] && wt_selection_has(selection, &good->launches[i]) &&
+            !wt_partner_may_be_omitted(&good->launches[i], bad))
             ok = wt_array_push(&diff->unpartnered[WT_GOOD], &good->launches[i]);
     free(taken);
     return ok;

@@ -5,7 +5,7 @@
 #include "analyzer/diff/rows.h"
 #include "analyzer/report/json_values.h"
 
-enum { SCHEMA = 1, SHOWN_PARTINGS = 5, SHOWN_UNPARTNERED = 8, MOST_NOTES = WT_NOTE_COUNT + 2 * WT_SIDES };
+enum { SCHEMA = 1, SHOWN_PARTINGS = 5, SHOWN_UNPARTNERED = 8, MOST_NOTES = WT_NOTE_COUNT + 3 * WT_SIDES };
 
 static const char *const side_names[] = {"good", "bad"};
 static const char *const kind_names[] = {"control-flow", "address", "value"};
@@ -37,6 +37,11 @@ static size_t list_notes(const wt_diff *diff, wt_label notes[MOST_NOTES])
     for (wt_side side = 0; side < WT_SIDES; side++)
         if (!diff->request.trace[side]->complete)
             notes[count++] = wt_phrase("the %s run's trace is incomplete", side_names[side]);
+    for (wt_side side = 0; side < WT_SIDES; side++)
+        if (diff->request.trace[side]->has_omissions)
+            notes[count++] = wt_phrase("a trigger kept only %s of the %s run; launches are paired by number",
+                                       wt_counted(diff->request.trace[side]->launch_count, "launch").text,
+                                       side_names[side]);
     for (wt_note_kind kind = 0; kind < WT_NOTE_COUNT; kind++) {
         const wt_launch_count *launches = &diff->notes[kind];
         if (!launches->count) continue;

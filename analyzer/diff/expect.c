@@ -226,7 +226,8 @@ static bool replay_launch(replay *self, wt_error *error)
     const wt_launch *launch = result->launch;
     wt_visitor visitor = {self, .visit = visit};
     if (!wt_scan_launch(trace, launch->number, 1, &visitor, error)) return false;
-    bool all_stores_seen = trace->complete && !(launch->code_flags & WT_WRITES_GLOBAL_UNSEEN);
+    bool all_stores_seen =
+        trace->complete && wt_launch_is_whole(launch) && !(launch->code_flags & WT_WRITES_GLOBAL_UNSEEN);
     if (!judge_elements(self, all_stores_seen)) return wt_fail_memory(error);
     if (!result->wrong) return true;
     self->blaming = true;

@@ -6,7 +6,7 @@
 #include "analyzer/model/words.h"
 #include "analyzer/report/json_values.h"
 
-enum { SCHEMA = 1, SHOWN_SPANS = 6, MOST_NOTES = 5 };
+enum { SCHEMA = 1, SHOWN_SPANS = 6, MOST_NOTES = 6 };
 
 /* Errors below this share of the expected value look like rounding. */
 #define ROUNDING 1e-2
@@ -55,6 +55,7 @@ static size_t list_notes(const wt_expectation *result, wt_label notes[MOST_NOTES
         notes[count++] = wt_phrase(
             "the largest error is %.3g, or %.3g of the expected value; --rtol and --atol accept rounding",
             result->largest_error, result->largest_relative_error);
+    if (wt_launch_is_part(result->launch)) notes[count++] = wt_phrase("only some blocks were recorded");
     if (!result->launch->finished) notes[count++] = wt_phrase("the launch did not finish");
     if (!result->request.trace->complete) notes[count++] = wt_phrase("the trace is incomplete");
     return count;

@@ -31,9 +31,34 @@ static bool pair_by_name(const wt_trace *good, const wt_trace *bad, bool whole, 
     return ok;
 }
 
+static const wt_launch *launch_numbered(const wt_trace *trace, uint64_t number)
+{
+    size_t index = wt_launch_index_from(trace, number);
+    return index < trace->launch_count && trace->launches[index].number == number ? &trace->launches[index]
+                                                                                  : NULL;
+}
+
+bool wt_partner_may_be_omitted(const wt_launch *launch, const wt_trace *other)
+{
+    return other->has_omissions && !launch_numbered(other, launch->number);
+}
+
+/* Where launches were left out, it is not known which occurrence of its kernel a launch is. */
+static void pair_by_number(const wt_trace *good, const wt_trace *bad, const wt_launch **partners)
+{
+    for (size_t i = 0; i < bad->launch_count; i++) {
+        const wt_launch *other = launch_numbered(good, bad->launches[i].number);
+        if (other && name_key(other, false) == name_key(&bad->launches[i], false)) partners[i] = other;
+    }
+}
+
 const wt_launch **wt_pair_launches(const wt_trace *good, const wt_trace *bad)
 {
     const wt_launch **partners = calloc(bad->launch_count + 1, sizeof *partners);
+    if (good->has_omissions || bad->has_omissions) {
+        if (partners) pair_by_number(good, bad, partners);
+        return partners;
+    }
     bool *taken = calloc(good->launch_count + 1, sizeof *taken);
     uint64_t *next = calloc(good->launch_count + 1, sizeof *next);
     bool ok = partners && taken && next && pair_by_name(good, bad, true, partners, taken, next) &&

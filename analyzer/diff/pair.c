@@ -16,8 +16,9 @@ enum { LIKENESS_KNOWN = 1, SAME_CODE = 2, SAME_SOURCE = 4 };
 #define LOWEST_MAPPING UINT64_C(0x550000000000)
 #define MAPPINGS_END UINT64_C(0x800000000000)
 
-/* A variable goes by its name, and another buffer by how many of its kind and size came before it. */
-static uint64_t *name_buffers(const wt_trace *trace)
+/* A variable goes by its name, and another buffer by how many of its kind and size came before it, if both
+ * traces can tell that. */
+static uint64_t *name_buffers(const wt_trace *trace, bool can_count)
 {
     size_t count;
     const wt_buffer *buffers = wt_buffers_all(trace, &count);
@@ -28,7 +29,8 @@ static uint64_t *name_buffers(const wt_trace *trace)
                                      buffers[i].name);
         uint64_t *seen = wt_map_insert(&earlier, sort);
         if (seen) {
-            names[i] = buffers[i].kind == WT_MEMORY_HEAP ? BASE_HEAP : wt_hash_mix(sort, (*seen)++);
+            names[i] =
+                buffers[i].kind == WT_MEMORY_HEAP ? BASE_HEAP : wt_hash_mix(sort, can_count ? (*seen)++ : 0);
         } else {
             free(names);
             names = NULL;
@@ -41,8 +43,9 @@ static uint64_t *name_buffers(const wt_trace *trace)
 bool wt_pair_init(wt_pair *pair, const wt_diff_request *request)
 {
     pair->request = request;
+    bool can_count = !request->trace[WT_GOOD]->has_omissions && !request->trace[WT_BAD]->has_omissions;
     for (wt_side side = 0; side < WT_SIDES; side++)
-        if (!(pair->buffer_names[side] = name_buffers(request->trace[side]))) return false;
+        if (!(pair->buffer_names[side] = name_buffers(request->trace[side], can_count))) return false;
     return true;
 }
 
@@ -163,13 +166,22 @@ static wt_name name_global(const wt_pair *pair, wt_side side, const wt_buffer *b
     return name;
 }
 
+/* A trace that lacks threads may lack the allocation of a heap block that the other trace has. */
+static bool is_known_to_both(const wt_pair *pair, const wt_buffer *buffer)
+{
+    const wt_trace *const *traces = pair->request->trace;
+    return buffer && (buffer->kind != WT_MEMORY_HEAP || (wt_trace_has_all_threads(traces[WT_GOOD]) &&
+                                                         wt_trace_has_all_threads(traces[WT_BAD])));
+}
+
 wt_name wt_name_address(const wt_pair *pair, wt_side side, wt_space space, const wt_buffer *buffer,
                         uint64_t address)
 {
     uint64_t in_window = address - pair->launch[side]->function->shared_start;
     if (space == WT_SHARED) return (wt_name){BASE_SHARED, in_window};
     if (space == WT_CLUSTER) return (wt_name){BASE_CLUSTER, in_window};
-    return buffer ? name_global(pair, side, buffer, address) : (wt_name){BASE_UNKNOWN, 0};
+    return is_known_to_both(pair, buffer) ? name_global(pair, side, buffer, address)
+                                          : (wt_name){BASE_UNKNOWN, 0};
 }
 
 /* A word can point into a buffer or just past one, and both at once where two adjoin. */
@@ -185,7 +197,8 @@ static bool same_pointer(const wt_pair *pair, const uint8_t *good, const uint8_t
             const wt_buffer *buffer =
                 wt_buffer_at(pair->request->trace[side], word[side] - back, pair->launch[side]->position);
             name[side] = wt_name_address(pair, side, WT_GLOBAL, buffer, word[side]);
-            both_foreign &= !buffer && word[side] >= LOWEST_MAPPING && word[side] < MAPPINGS_END;
+            both_foreign &=
+                !is_known_to_both(pair, buffer) && word[side] >= LOWEST_MAPPING && word[side] < MAPPINGS_END;
         }
         if (name[WT_GOOD].base != BASE_UNKNOWN && wt_same_name(name[WT_GOOD], name[WT_BAD])) return true;
     }

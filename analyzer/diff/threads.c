@@ -148,7 +148,8 @@ static bool compare_block(comparison *self, const wt_log logs[WT_SIDES], uint64_
 {
     for (wt_side side = 0; side < WT_SIDES; side++) {
         self->result->truncated |= logs[side].truncated;
-        if (logs[side].present || !self->pair->launch[side]->finished) continue;
+        const wt_launch *launch = self->pair->launch[side];
+        if (logs[side].present || (!launch->finished && wt_launch_recorded_block(launch, block))) continue;
         self->result->blocks_missing = true;
         return true;
     }

@@ -63,7 +63,7 @@ static bool propose(explainer *e, wt_finding_explanation *attempt, bool *fits_sa
     if (!wt_fill_features(&e->table, e->request, &e->sample, error)) return false;
     if (!has_chosen_row(&e->table)) return true;
     wt_formula formula;
-    double others = (double)(e->launch->thread_count - WT_MIN(e->chosen, e->launch->thread_count));
+    double others = (double)(e->launch->recorded_threads - WT_MIN(e->chosen, e->launch->recorded_threads));
     return (wt_derive_features(&e->table) &&
             wt_fit(&e->table, &e->symbols, (double)e->chosen, others, &formula, fits_sample) &&
             wt_formula_write(&formula, &e->symbols, attempt)) ||

@@ -22,18 +22,22 @@ uint64_t wt_launch_records(const wt_trace *trace, const wt_launch *launch)
 static uint64_t warp_count(const wt_launch *launch)
 {
     uint64_t warps;
-    return __builtin_mul_overflow(launch->block_count, launch->block_warps, &warps) ? UINT64_MAX : warps;
+    return __builtin_mul_overflow(launch->end_block - launch->first_block, launch->block_warps, &warps)
+               ? UINT64_MAX
+               : warps;
 }
 
 size_t wt_sample_size(const wt_trace *trace, const wt_launch *launch)
 {
-    uint64_t affordable = MOST_RECORDS / (wt_launch_records(trace, launch) / warp_count(launch) + 1);
+    uint64_t affordable =
+        MOST_RECORDS / (wt_launch_records(trace, launch) / WT_MAX(warp_count(launch), 1) + 1);
     return WT_MAX(FEWEST_WARPS, WT_MIN(affordable, MOST_WARPS));
 }
 
 static bool add_warp(wt_threads *sample, const wt_launch *launch, uint64_t block, unsigned warp)
 {
-    return block >= launch->block_count || wt_threads_add(sample, block, warp, wt_launch_lanes(launch, warp));
+    return !wt_launch_recorded_block(launch, block) ||
+           wt_threads_add(sample, block, warp, wt_launch_lanes(launch, warp));
 }
 
 bool wt_sample_lanes(wt_threads *sample, const wt_threads *from, size_t wanted)
@@ -66,7 +70,8 @@ bool wt_sample_launch(wt_threads *sample, const wt_launch *launch, size_t wanted
     bool ok = true;
     for (size_t i = 0; ok && i < WT_MIN(wanted, warp_count(launch)); i++) {
         uint64_t warp = wt_spread(i, wanted, warp_count(launch));
-        ok = add_warp(sample, launch, warp / launch->block_warps, (unsigned)(warp % launch->block_warps));
+        ok = add_warp(sample, launch, launch->first_block + warp / launch->block_warps,
+                      (unsigned)(warp % launch->block_warps));
     }
     wt_threads_seal(sample);
     return ok;

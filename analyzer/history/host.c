@@ -92,11 +92,11 @@ static bool may_act_unseen(const wt_history *history, const wt_launch *launch)
 {
     const wt_history_request *request = &history->request;
     if (!wt_selection_has(&request->selection, launch)) return false;
-    if (!request->has_address) return !launch->recorded;
+    if (!request->has_address) return !wt_launch_is_whole(launch);
     if (request->address.space == WT_SHARED)
-        return !launch->recorded || launch->code_flags & WT_WRITES_SHARED_UNSEEN;
+        return !wt_launch_is_whole(launch) || launch->code_flags & WT_WRITES_SHARED_UNSEEN;
     uint32_t unseen = WT_WRITES_GLOBAL_UNSEEN | (request->writes_only ? 0 : WT_READS_UNSEEN);
-    return (!launch->recorded || launch->code_flags & unseen) &&
+    return (!wt_launch_is_whole(launch) || launch->code_flags & unseen) &&
            wt_live_buffer_at(history->trace, request->address.address, launch->position);
 }
 

@@ -3,11 +3,12 @@
 #include <string.h>
 
 #include "analyzer/history/history.h"
+#include "analyzer/model/omissions.h"
 #include "analyzer/model/words.h"
 #include "analyzer/report/json_values.h"
 #include "format/names.h"
 
-enum { SCHEMA = 1, MOST_NOTES = 6, WIDEST_COLUMN = 44 };
+enum { SCHEMA = 1, MOST_NOTES = 7, WIDEST_COLUMN = 44 };
 
 static const char *const entry_names[] = {
     [WT_ENTRY_ALLOCATE] = "allocate", [WT_ENTRY_FREE] = "free",
@@ -45,6 +46,8 @@ wt_label wt_history_entry_label(const wt_history_entry *entry)
     case WT_ENTRY_STREAM_WRITE:
         return wt_phrase("set to 0x%" PRIx64 " by a stream", event->stream_value.value);
     case WT_ENTRY_UNSEEN:
+        if (entry->launch && wt_launch_is_part(entry->launch))
+            return wt_phrase("was recorded only in %s", wt_recorded_blocks_label(entry->launch).text);
         return wt_phrase(entry->launch && entry->launch->recorded
                              ? "may also reach it by tensor copies or textures, which leave no events"
                              : "was not recorded");
@@ -66,6 +69,9 @@ static size_t list_notes(const wt_history *history, const char *notes[MOST_NOTES
     if (history->lacks_values) notes[count++] = "record with --values all to see every value";
     if (!wt_selection_is_all(&history->request.selection) && history->request.has_address)
         notes[count++] = "only the selected launches are listed";
+    if (history->trace->has_omissions)
+        notes[count++] =
+            "a trigger left launches and calls out of the trace, and they may have used this too";
     if (!history->trace->complete) notes[count++] = "the trace is incomplete, so events may be missing";
     return count;
 }

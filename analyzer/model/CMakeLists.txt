@@ -6,6 +6,7 @@ add_library(wt_model STATIC
     finding.c
     lifetimes.c
     occurrences.c
+    omissions.c
     outline.c
     place.c
     progress.c

@@ -229,12 +229,10 @@ static bool end_heap_launch(void *context, const wt_launch *launch, wt_error *er
 
 bool wt_list_heap_blocks(const wt_trace *trace, wt_buffer_list *list, wt_error *error)
 {
-    heap_memory heap = {.list = list, .sees_all_calls = trace->complete};
+    heap_memory heap = {.list = list, .sees_all_calls = trace->complete && wt_trace_has_all_threads(trace)};
     uint32_t kinds = 0;
-    for (size_t i = 0; i < trace->launch_count; i++) {
+    for (size_t i = 0; i < trace->launch_count; i++)
         kinds |= trace->launches[i].kinds;
-        heap.sees_all_calls &= trace->launches[i].recorded;
-    }
     if (!(kinds & heap_kinds)) return true;
     wt_visitor visitor = {
         .context = &heap,

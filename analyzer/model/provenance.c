@@ -242,6 +242,13 @@ static void excuse_padding(const subject *self, wt_span used, judgement *result)
     if (wt_place_is_in_library(view->trace, view->launch, &place)) result->verdict = IN_BOUNDS;
 }
 
+/* Threads that were not recorded may have allocated beside a heap block, or freed it and had a larger one. */
+static bool may_be_unseen_heap(const subject *self, const judgement *result)
+{
+    return result->meant.buffer && result->meant.buffer->kind == WT_MEMORY_HEAP &&
+           !(self->site->flags & WT_WITHHELD) && !wt_trace_has_all_threads(self->view->trace);
+}
+
 static judgement judge(subject *self, unsigned lane)
 {
     wt_span used = wt_used_span(self->view, self->event, lane);
@@ -249,6 +256,7 @@ static judgement judge(subject *self, unsigned lane)
         return (judgement){OUTSIDE, {0}, WT_POINTER_SLOTS};
     judgement result = self->slots ? judge_by_pointers(self, used) : judge_by_landing(self, used);
     if (result.verdict == OUTSIDE) excuse_padding(self, used, &result);
+    if (result.verdict == OUTSIDE && may_be_unseen_heap(self, &result)) result.verdict = UNKNOWN;
     bool touches_nothing = used.start == used.end && !(self->site->flags & WT_WITHHELD);
     if (touches_nothing) result.verdict = IN_BOUNDS;
     return result;

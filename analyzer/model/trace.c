@@ -65,13 +65,25 @@ static wt_launch make_launch(const owned_trace *owned, size_t position, const wt
     }
     launch.block_warps = (launch.block_threads + WT_WARP_LANES - 1) / WT_WARP_LANES;
     launch.thread_count = wt_saturating_product(launch.block_count, launch.block_threads);
+    uint64_t end_block = event->launch.end_block ? event->launch.end_block : UINT64_MAX;
+    launch.end_block = launch.recorded ? WT_MIN(end_block, launch.block_count) : 0;
+    launch.first_block = event->launch.end_block ? WT_MIN(event->launch.first_block, launch.end_block) : 0;
+    launch.recorded_threads =
+        wt_saturating_product(launch.end_block - launch.first_block, launch.block_threads);
     return launch;
 }
 
-static void read_gap(wt_trace *trace, const wt_host_event *gap)
+static void note_unseen(owned_trace *owned)
 {
+    owned->trace.first_unseen = WT_MIN(owned->trace.first_unseen, owned->launches.count);
+}
+
+static void read_gap(owned_trace *owned, const wt_host_event *gap)
+{
+    wt_trace *trace = &owned->trace;
     if (gap->flags & WT_GAP_LOST) trace->complete = false;
-    if (!(gap->flags & (WT_GAP_OMITTED | WT_GAP_STOPPED))) return;
+    if (!wt_is_omission(gap)) return;
+    if (gap->gap.omitted_launches) note_unseen(owned);
     trace->has_omissions = true;
     /* Whatever a file claims, numbers must rise, and fit the predicates' signed integers. */
     const uint64_t most_omitted = INT64_MAX / 2;
@@ -86,11 +98,13 @@ static bool read_host_events(owned_trace *owned)
     owned->trace.ranges = owned->ranges.items;
     owned->trace.range_count = owned->ranges.count;
     owned->trace.complete = !contents->damage;
+    owned->trace.first_unseen = WT_NEVER;
     for (size_t i = 0; ok && i < contents->host_event_count; i++) {
         const wt_host_event *event = &contents->host_events[i];
         if (event->kind == WT_HOST_CONTEXT_CREATE) ok = wt_map_set(&gpus, event->context, i);
         if (event->kind == WT_HOST_LAUNCH) {
             wt_launch launch = make_launch(owned, i, &gpus);
+            if (!wt_launch_is_whole(&launch)) note_unseen(owned);
             ok = wt_array_push(&owned->launches, launch);
         }
         if (event->kind == WT_HOST_LAUNCH_END && event->launch_end.number < owned->launches.count) {
@@ -98,7 +112,7 @@ static bool read_host_events(owned_trace *owned)
             launch->end = event;
             launch->finished = event->flags & WT_LAUNCH_FINISHED;
         }
-        if (event->kind == WT_HOST_GAP) read_gap(&owned->trace, event);
+        if (event->kind == WT_HOST_GAP) read_gap(owned, event);
     }
     wt_map_free(&gpus);
     owned->trace.launches = owned->launches.items;

@@ -66,7 +66,10 @@ typedef struct {
     uint64_t block_count, thread_count; /* saturating */
     uint32_t block_threads, block_warps;
     bool recorded; /* it was meant to have warp events */
-    bool finished; /* every thread exited or was withheld */
+    /* The blocks that were, from the first and below the end: all, none, or those that --block chose. */
+    uint64_t first_block, end_block;
+    uint64_t recorded_threads; /* in those; saturating */
+    bool finished;             /* each of them exited or was withheld */
     const wt_strand *strands;
     size_t strand_count;
     uint32_t kinds, spaces, flags; /* of its chunks together; see wt_chunk */
@@ -89,13 +92,44 @@ typedef struct {
     bool complete;
     bool has_omissions; /* it has a WT_GAP_OMITTED or a WT_GAP_STOPPED, which leave it complete */
     uint64_t omitted_launches;
+    /* The index of the first launch that is not whole, or that follows an omitted one; or WT_NEVER. */
+    size_t first_unseen;
 } wt_trace;
 
 wt_trace *wt_trace_open(const char *path, wt_error *error);
 void wt_trace_close(wt_trace *trace);
 
+/* A WT_GAP_OMITTED or a WT_GAP_STOPPED. */
+static inline bool wt_is_omission(const wt_host_event *event)
+{
+    return event->kind == WT_HOST_GAP && event->flags & (WT_GAP_OMITTED | WT_GAP_STOPPED);
+}
+
 /* The index of the first launch with this number or a higher one; `launch_count` if there is none. */
 size_t wt_launch_index_from(const wt_trace *trace, uint64_t number);
+
+/* All its blocks were to be recorded. */
+static inline bool wt_launch_is_whole(const wt_launch *launch)
+{
+    return launch->end_block - launch->first_block == launch->block_count;
+}
+
+/* It was recorded, under a --block that left some of it out. */
+static inline bool wt_launch_is_part(const wt_launch *launch)
+{
+    return launch->recorded && !wt_launch_is_whole(launch);
+}
+
+static inline bool wt_launch_recorded_block(const wt_launch *launch, uint64_t block)
+{
+    return launch->first_block <= block && block < launch->end_block;
+}
+
+/* No thread ran, for as long as the recording lasted, that was not meant to be in the trace. */
+static inline bool wt_trace_has_all_threads(const wt_trace *trace)
+{
+    return trace->first_unseen == WT_NEVER;
+}
 
 /* The trace must hold a launch with this number. */
 static inline const wt_launch *wt_trace_launch(const wt_trace *trace, uint64_t number)

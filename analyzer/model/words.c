@@ -29,6 +29,9 @@ wt_label wt_counted(uint64_t number, const char *noun)
 wt_label wt_threads_do(const wt_launch *launch, uint64_t count, const char *verb)
 {
     const char *suffix = count == 1 ? ending(verb) : "";
+    if (wt_launch_is_part(launch))
+        return wt_phrase("%s of %s %s%s", wt_thousands(count).text,
+                         wt_counted(launch->recorded_threads, "recorded thread").text, verb, suffix);
     if (launch->thread_count == 1) return wt_phrase("the only thread %s%s", verb, suffix);
     if (count == launch->thread_count) return wt_phrase("all %s threads %s", wt_thousands(count).text, verb);
     return wt_phrase("%s of %s threads %s%s", wt_thousands(count).text,

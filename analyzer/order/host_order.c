@@ -219,7 +219,9 @@ static void follow_stream_work(walk *w, const wt_host_event *event, size_t posit
     case WT_HOST_GRAPH_LAUNCH:
         learn(w, &clock, key_of(OF_GRAPH, event->graph.id, 0));
         save(w, key_of(OF_REPLAY, event->replay, 0), &clock);
-        w->failed |= !wt_map_set(&w->launches_of_replays, event->replay, position + 1);
+        /* The edges of an old graph may have been left out. */
+        if (!w->trace->has_omissions || wt_map_find(&w->first_edges, key_of(OF_GRAPH, event->graph.id, 0)))
+            w->failed |= !wt_map_set(&w->launches_of_replays, event->replay, position + 1);
         break;
     case WT_HOST_CALLBACK:
         break;
@@ -233,6 +235,7 @@ static void follow_stream_work(walk *w, const wt_host_event *event, size_t posit
 
 static void add_edge(walk *w, const wt_host_event *event)
 {
+    w->failed |= !wt_map_insert(&w->first_edges, key_of(OF_GRAPH, event->edge.graph, 0));
     uint64_t *first =
         wt_map_insert(&w->first_edges, key_of(OF_GRAPH, event->edge.graph, event->edge.to_node));
     w->failed |= !first || !wt_array_push(&w->edges, (edge){event->edge.from_node, *first});
@@ -267,7 +270,7 @@ static void follow(walk *w, const wt_host_event *event, size_t position)
             w->host = w->latest;
         break;
     case WT_HOST_GAP:
-        if (event->flags & WT_GAP_LOST) w->host = w->latest;
+        if (event->flags & (WT_GAP_LOST | WT_GAP_OMITTED)) w->host = w->latest;
         break;
     case WT_HOST_LAUNCH:
     case WT_HOST_COPY:
@@ -287,6 +290,7 @@ static void follow(walk *w, const wt_host_event *event, size_t position)
 bool wt_host_order_read(wt_host_order *order, const wt_trace *trace)
 {
     walk w = {.trace = trace, .order = order};
+    order->lacks_threads = !wt_trace_has_all_threads(trace);
     for (size_t i = 0; !w.failed && i < trace->contents->host_event_count; i++)
         follow(&w, &trace->contents->host_events[i], i);
     wt_map *maps[] = {&w.saved,       &w.stream_flags,  &w.launches_of_replays,

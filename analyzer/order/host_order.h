@@ -21,6 +21,7 @@ typedef struct {
     WT_ARRAY(wt_operation) operations; /* in the host's order */
     WT_ARRAY(uint32_t) clocks;
     uint32_t chain_count;
+    bool lacks_threads; /* the trace does, so a flag may have been set unseen */
     bool ran_out_of_chains;
     bool waits_on_values; /* a stream waited on a word of memory, and was taken to wait for everything */
 } wt_host_order;

@@ -156,7 +156,9 @@ bool wt_find_overlaps(const wt_host_order *order, wt_usages *usages, wt_overlaps
         latest by_chain[WT_MAX_CHAINS] = {0};
         for (const wt_buffer *buffer = s.usages[i].buffer; ok && i < count && s.usages[i].buffer == buffer;
              i++) {
-            s.coordinates[s.usages[i].operation] |= signals_outside(&s.usages[i]);
+            s.coordinates[s.usages[i].operation] |=
+                signals_outside(&s.usages[i]) ||
+                (order->lacks_threads && (s.usages[i].polls || s.usages[i].acquires));
             ok = buffer->kind == WT_MEMORY_INTERNAL || buffer->kind == WT_MEMORY_HEAP ||
                  pair_up(&s, i, by_chain);
         }

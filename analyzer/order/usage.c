@@ -226,7 +226,8 @@ static bool scan(const wt_checking *checking, const wt_host_event *launch, job w
                           .visit = visit,
                           .merge = merge,
                           .free_strand = free_strand};
-    return wt_scan_launch(checking->trace, launch->launch.number, checking->threads, &visitor, error);
+    uint64_t number = checking->trace->launches[launch->launch.number].number;
+    return wt_scan_launch(checking->trace, number, checking->threads, &visitor, error);
 }
 
 bool wt_operation_footprint(const wt_checking *checking, const wt_host_event *event, wt_footprint *footprint,

@@ -148,9 +148,15 @@ static void note_findings_without_threads(const wt_search *search, wt_caveat_not
 void wt_search_caveats(const wt_search *search, wt_caveat_noted *note, void *context)
 {
     note_findings_without_threads(search, note, context);
-    enum { UNRECORDED, UNFINISHED, WITHOUT_CODE, WITHOUT_LINES };
+    const wt_trace *trace = search->trace;
+    if (trace->has_omissions)
+        note(context,
+             wt_phrase("a trigger kept only %s of the run", wt_counted(trace->launch_count, "launch").text)
+                 .text);
+    enum { UNRECORDED, PARTS, UNFINISHED, WITHOUT_CODE, WITHOUT_LINES };
     static const char *const troubles[] = {
         [UNRECORDED] = "had no warp events recorded",
+        [PARTS] = "had only some blocks recorded, and the others match nothing",
         [UNFINISHED] = "did not finish, so threads and events may be missing",
         [WITHOUT_CODE] =
             "had no disassembly, and so no lines, opcodes or types; record with nvdisasm on the PATH",
@@ -164,6 +170,7 @@ void wt_search_caveats(const wt_search *search, wt_caveat_noted *note, void *con
         if (!wt_selection_has(&search->scan.selection, launch)) continue;
         counts[UNRECORDED] += !launch->recorded;
         if (!launch->recorded) continue;
+        counts[PARTS] += wt_launch_is_part(launch);
         counts[UNFINISHED] += !launch->finished;
         counts[WITHOUT_CODE] += names_code && !launch->has_code;
         counts[WITHOUT_LINES] += needs_lines && launch->has_code && !has_lines(search->trace, launch);

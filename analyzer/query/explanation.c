@@ -9,7 +9,7 @@ enum { RANGE_LINES = 6 };
 static void print_verdict(FILE *out, const wt_trace *trace, const wt_launch *launch, uint64_t count,
                           const wt_finding_explanation *explanation)
 {
-    if (count == launch->thread_count) {
+    if (count == launch->recorded_threads) {
         fputs("  that is every thread, so the cause lies in what they share: the code, the arguments or the "
               "data\n",
               out);

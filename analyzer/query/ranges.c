@@ -3,9 +3,9 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
+#include "analyzer/model/words.h"
 #include "analyzer/report/printer.h"
 #include "base/map.h"
-#include "base/text.h"
 
 enum { ITEMS_SHOWN = 8, SHORTEST_STEPPED_RUN = 4, MOST_BLOCK_THREADS = WT_BLOCK_WARPS * WT_WARP_LANES };
 
@@ -194,6 +194,7 @@ bool wt_print_thread_ranges(wt_range_printer *printer, const wt_launch *launch, 
 void wt_print_launch_title(FILE *out, const wt_launch *launch, uint64_t thread_count)
 {
     wt_print_text(out, wt_launch_heading(launch).text);
-    fprintf(out, ": %s of %s thread%s\n", wt_thousands(thread_count).text,
-            wt_thousands(launch->thread_count).text, wt_plural(launch->thread_count));
+    fprintf(
+        out, ": %s of %s\n", wt_thousands(thread_count).text,
+        wt_counted(launch->recorded_threads, wt_launch_is_part(launch) ? "recorded thread" : "thread").text);
 }

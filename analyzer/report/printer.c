@@ -49,7 +49,7 @@ void wt_print_place(wt_printer *self, const wt_place *place)
 void wt_print_threads(wt_printer *self, const wt_launch *launch, const wt_threads *threads,
                       const wt_finding_explanation *why)
 {
-    if (why->predicate && wt_threads_count(threads) == launch->thread_count) {
+    if (why->predicate && wt_threads_count(threads) == launch->recorded_threads) {
         wt_say(self, NULL, "all of them; ");
     } else if (why->predicate) {
         wt_say(self, NULL, "%s those with  ", why->misses || why->extra ? "roughly" : "exactly");

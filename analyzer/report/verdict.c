@@ -69,6 +69,13 @@ bool wt_report_is_of_timeline(const wt_report *report)
     return report->trace_count && wt_is_timeline(report->traces[0].trace);
 }
 
+static bool is_narrowed(const wt_report *report)
+{
+    for (size_t i = 0; i < report->trace_count; i++)
+        if (!wt_trace_has_all_threads(report->traces[i].trace)) return true;
+    return false;
+}
+
 static bool find_problems(wt_report *report)
 {
     const wt_policy *policy = &report->policy;
@@ -79,6 +86,8 @@ static bool find_problems(wt_report *report)
         ok &= set_problem(report, WT_PROBLEM_EMPTY, "%s; --allow-empty accepts that",
                           wt_report_is_of_timeline(report)
                               ? "--engine timeline records no threads, so no kernel was checked"
+                          : is_narrowed(report)
+                              ? "the filters and triggers kept no launch, so nothing was checked"
                               : "no kernel was recorded, so nothing was checked");
     if (!report->complete)
         ok &= set_problem(report, WT_PROBLEM_INCOMPLETE, "the recording is incomplete, so %s",

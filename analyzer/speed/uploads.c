@@ -149,8 +149,8 @@ bool wt_uploads_add_use(wt_uploads *uploads, const wt_upload_use *use)
 
 bool wt_uploads_end_launch(wt_uploads *uploads, const wt_launch *launch)
 {
-    bool is_seen = launch->finished && !(launch->flags & WT_WITHHELD) && launch->has_code &&
-                   !(launch->code_flags & WT_READS_UNSEEN);
+    bool is_seen = wt_launch_is_whole(launch) && launch->finished && !(launch->flags & WT_WITHHELD) &&
+                   launch->has_code && !(launch->code_flags & WT_READS_UNSEEN);
     uploads->slots &= is_seen ? ~uploads->read : 0;
     uploads->read = 0;
     return condemn_overwritten(uploads, launch->event);

@@ -1,3 +1,4 @@
+add_subdirectory(sieve)
 add_subdirectory(symbols)
 
 add_library(wt_test_gpu STATIC producer/gpu.c)
