@@ -60,6 +60,12 @@ TEST(last_keeps_the_newest_launches_and_what_they_need)
     result = run_warptrace("report", TRACE);
     assert_status(result, 1);
     assert_contains(result.out, "32 of 64 threads write past the end of `arg1` in relay (launch 999)");
+    const char *lack = "997 of 1,000 launches and the host's calls around them, left out by --last 3";
+    assert_contains(run_warptrace("report", TRACE, "--format", "json").out, lack);
+    assert_contains(run_warptrace("info", TRACE).out, lack);
+    assert_contains(run_warptrace("info", TRACE, "--format", "json").out, "\"omitted_launches\": 997");
+    assert_contains(run_warptrace("history", TRACE, "arg1").out, "a trigger left launches");
+    assert_contains(run_warptrace("dump", TRACE, "--host").out, "launch=999");
     assert_string_equal(run_warptrace("query", TRACE, "launch == 998", "--count").out, "32\n");
     assert_string_equal(run_warptrace("query", TRACE, "oob", "--count", "--launch", "999").out, "32\n");
     assert_contains(run_warptrace("query", TRACE, "oob", "--launch", "5").err,
@@ -172,7 +178,7 @@ TEST(check_does_not_pass_when_no_launch_was_kept)
 {
     run_result result = check("--when", "barrier && lane > 40", PRODUCER, "steps", "50");
     assert_status(result, 2);
-    assert_contains(result.err, "--allow-empty");
+    assert_contains(result.err, "kept no launch, so nothing was checked; --allow-empty");
     assert_status(check("--allow-empty", "--when", "oob", PRODUCER, "steps", "50"), 0);
 }
 
