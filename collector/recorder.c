@@ -28,16 +28,17 @@ struct wt_recorder {
 
 static wt_event_sink write_timed_event;
 
-static wt_writer *open_writer(wt_recorder *recorder, wt_error *error)
+static wt_writer *open_writer(wt_recorder *recorder, wt_pulse *pulse, wt_error *error)
 {
     wt_writer *file = wt_output_open(recorder->capture, recorder->pid, NULL, recorder->recording, error);
     if (!file || !wt_triggers_are_set(&recorder->capture->triggers)) return file;
-    recorder->sieve = wt_sieve_open(recorder->capture, file, recorder->recording->path, error);
+    recorder->sieve = wt_sieve_open(recorder->capture, file, recorder->recording->path, pulse, error);
     recorder->recording->was_sifted = recorder->sieve;
     return recorder->sieve ? wt_sieve_writer(recorder->sieve) : NULL;
 }
 
-wt_recorder *wt_recorder_open(const wt_capture *capture, pid_t pid, wt_recording *recording, wt_error *error)
+wt_recorder *wt_recorder_open(const wt_capture *capture, pid_t pid, wt_pulse *pulse, wt_recording *recording,
+                              wt_error *error)
 {
     wt_recorder *recorder = calloc(1, sizeof *recorder);
     if (!recorder) {
@@ -47,7 +48,7 @@ wt_recorder *wt_recorder_open(const wt_capture *capture, pid_t pid, wt_recording
     *recorder = (wt_recorder){.capture = capture, .recording = recording, .pid = pid};
     wt_drain_setup *parts = &recorder->parts;
     parts->shape = wt_channel_shape_for(capture->channel_bytes);
-    parts->writer = open_writer(recorder, error);
+    parts->writer = open_writer(recorder, pulse, error);
     if (parts->writer) recorder->symbolizer = wt_symbolizer_open(parts->writer, error);
     if (recorder->symbolizer) {
         if (recorder->sieve) wt_symbolizer_watch(recorder->symbolizer, wt_sieve_watch_code, recorder->sieve);

@@ -6,6 +6,7 @@
 
 #include "collector/capture.h"
 #include "collector/protocol.h"
+#include "collector/pulse.h"
 #include "format/symbols.h"
 
 typedef struct {
@@ -29,8 +30,9 @@ typedef struct {
 
 typedef struct wt_recorder wt_recorder;
 
-/* Opens the trace, and keeps `recording`'s path and counts up to date. Both pointers must outlive it. */
-wt_recorder *wt_recorder_open(const wt_capture *capture, pid_t pid, wt_recording *recording, wt_error *error);
+/* Opens the trace, and keeps `recording`'s path and counts up to date. The pointers must outlive it. */
+wt_recorder *wt_recorder_open(const wt_capture *capture, pid_t pid, wt_pulse *pulse, wt_recording *recording,
+                              wt_error *error);
 
 /* Takes a message that has a bearing on the trace. */
 bool wt_recorder_take(wt_recorder *recorder, wt_message *message, wt_error *error);

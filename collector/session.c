@@ -112,7 +112,7 @@ static bool handle(session *from, wt_message *message, wt_error *error)
         return true;
     default:
         if (!from->recorder)
-            from->recorder = wt_recorder_open(from->capture, from->pid, from->recording, error);
+            from->recorder = wt_recorder_open(from->capture, from->pid, from->pulse, from->recording, error);
         return from->recorder && wt_recorder_take(from->recorder, message, error);
     }
 }

@@ -13,7 +13,7 @@ void wt_print_thread_rows(wt_printer *printer, const wt_launch *launch, const wt
                           const wt_finding_explanation *explanation)
 {
     uint64_t count = wt_threads_count(threads);
-    bool needs_no_words = count == 1 || count == launch->thread_count;
+    bool needs_no_words = count == 1 || count == launch->recorded_threads;
     bool helps = !needs_no_words && explanation->misses + explanation->extra < count / 2;
     wt_print_threads_row(printer, launch, threads, helps ? explanation : &(wt_finding_explanation){0});
     if (needs_no_words || wt_explanation_is_exact(explanation)) return;

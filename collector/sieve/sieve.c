@@ -21,6 +21,7 @@ static const uint64_t ROUND_NS = 20 * WT_MILLISECOND_NS;
 
 struct wt_sieve {
     const wt_capture *capture;
+    wt_pulse *pulse;
     wt_writer *file, *front;
     wt_spool *spool;
     wt_shelf *shelf;
@@ -29,8 +30,9 @@ struct wt_sieve {
     pthread_t thread;
     atomic_bool has_stopped;
 
-    pthread_mutex_t lock; /* of all below; the shelf's and the spool's may be taken inside it */
-    pthread_cond_t has_room, is_needed;
+    pthread_mutex_t lock;    /* of all below; the shelf's and the spool's may be taken inside it */
+    pthread_cond_t has_room; /* is signalled in every round */
+    pthread_cond_t is_needed;
     wt_entries waiting;
     wt_map running; /* those of them that have not ended, by number */
     uint64_t ended_launches, ended_bytes;
@@ -99,7 +101,7 @@ static bool take_record(void *context, wt_record_type type, const void *record, 
     const wt_host_event *event = record;
     pthread_mutex_lock(&sieve->lock);
     if (event->kind == WT_HOST_LAUNCH_END) return unlock(sieve, take_end(sieve, event), error);
-    while (is_backed_up(sieve))
+    for (; is_backed_up(sieve); sieve->pulse->beats++)
         pthread_cond_wait(&sieve->has_room, &sieve->lock);
     bool is_wanted = !sieve->has_failed && (!sieve->has_stopped || event->kind == WT_HOST_GAP);
     return unlock(sieve, !is_wanted || enqueue(sieve, event), error);
@@ -238,11 +240,13 @@ static bool start(wt_sieve *sieve, const char *path, wt_error *error)
     return !cause || wt_fail(error, "cannot start a thread: %s", strerror(cause));
 }
 
-wt_sieve *wt_sieve_open(const wt_capture *capture, wt_writer *file, const char *path, wt_error *error)
+wt_sieve *wt_sieve_open(const wt_capture *capture, wt_writer *file, const char *path, wt_pulse *pulse,
+                        wt_error *error)
 {
     wt_sieve *sieve = malloc(sizeof *sieve);
     if (sieve)
         *sieve = (wt_sieve){.capture = capture,
+                            .pulse = pulse,
                             .file = file,
                             .lock = PTHREAD_MUTEX_INITIALIZER,
                             .has_room = PTHREAD_COND_INITIALIZER,

@@ -7,6 +7,7 @@
 #define WT_COLLECTOR_SIEVE_SIEVE_H
 
 #include "collector/capture.h"
+#include "collector/pulse.h"
 #include "format/writer.h"
 
 /* A launch that still runs when so many later ones have ended is taken as not recorded, to let those by. */
@@ -14,8 +15,10 @@ enum { WT_MOST_OVERTAKING_LAUNCHES = 1 << 14 };
 
 typedef struct wt_sieve wt_sieve;
 
-/* Takes over `file`, also on failure. `capture` must outlive the sieve. */
-wt_sieve *wt_sieve_open(const wt_capture *capture, wt_writer *file, const char *path, wt_error *error);
+/* Takes over `file`, also on failure. `capture` and `pulse` must outlive the sieve, which beats the pulse for
+ * as long as it holds the recording up and works. */
+wt_sieve *wt_sieve_open(const wt_capture *capture, wt_writer *file, const char *path, wt_pulse *pulse,
+                        wt_error *error);
 
 /* What the recording is to write to, in the file's place. It is the sieve's to close. */
 wt_writer *wt_sieve_writer(wt_sieve *sieve);

@@ -110,7 +110,7 @@ static void draw_threads(wt_pen *pen, const wt_launch *launch, const wt_finding 
     const wt_finding_explanation *why = &finding->explanation;
     if (threads->count == 0) return;
     wt_draw_label(pen, "threads");
-    if (why->predicate && wt_threads_count(threads) != launch->thread_count) {
+    if (why->predicate && wt_threads_count(threads) != launch->recorded_threads) {
         wt_draw(pen, WT_PLAIN, "%s those with ", why->misses || why->extra ? "roughly" : "exactly");
         wt_draw(pen, WT_DOUBTFUL, "%s", why->predicate);
         if (why->values) wt_draw(pen, WT_FAINT, " (%s)", why->values);

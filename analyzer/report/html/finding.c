@@ -55,7 +55,7 @@ static void write_explanation(wt_page *page, const wt_entry *entry, const wt_thr
     const wt_finding_explanation *why = &entry->finding->explanation;
     bool is_exact = !why->misses && !why->extra;
     fputs("<p class=\"why\">", page->out);
-    if (wt_threads_count(threads) == launch->thread_count) {
+    if (wt_threads_count(threads) == launch->recorded_threads) {
         fputs("All threads of the launch", page->out);
     } else if (why->predicate) {
         wt_markup(page->out, "%s the threads with <code>%s</code>", is_exact ? "Exactly" : "Roughly",

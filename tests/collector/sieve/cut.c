@@ -82,7 +82,8 @@ wt_trace *cut_trace(const wt_trace *whole, const cut *how)
     wt_writer *file = wt_writer_open(fd, path, &contents->process, &error);
     must(file);
     wt_capture capture = {.values = contents->process.values, .run_id = 1, .triggers = how->triggers};
-    wt_sieve *sieve = wt_sieve_open(&capture, file, path, &error);
+    wt_pulse pulse = {0};
+    wt_sieve *sieve = wt_sieve_open(&capture, file, path, &pulse, &error);
     must(sieve);
     wt_writer *writer = wt_sieve_writer(sieve);
     play_symbols(contents, writer);
