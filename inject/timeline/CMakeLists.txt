@@ -12,6 +12,7 @@ add_library(wt_timeline MODULE
     graphs.c
     launches.c
     memory.c
+    records.c
     streams.c
     transfers.c
     waits.c

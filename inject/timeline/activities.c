@@ -5,125 +5,124 @@
 #include <string.h>
 
 #include "base/array.h"
+#include "base/map.h"
 #include "base/system.h"
 #include "inject/timeline/engine.h"
 
-/* CUPTI hands a buffer over only once all its work has ended. So a kernel that hangs keeps back the times of
- * all that shares its buffer, and a kill then loses them. */
-enum { BUFFER_RECORDS = 1, RECORD_BYTES = 512 };
-static const uint64_t FLUSH_INTERVAL_NS = 10 * WT_MILLISECOND_NS;
+enum {
+    /* Each buffer costs the launching thread more than ten microseconds, so it takes many records. */
+    BUFFER_RECORDS = 64,
+    RECORD_BYTES = 256,
+    FLUSHES_PER_LOOK = 10,
+};
+static const uint64_t FLUSH_INTERVAL_NS = 10 * WT_MILLISECOND_NS, CLOCK_ERROR_NS = WT_MILLISECOND_NS;
 
 typedef struct {
-    uint64_t serial;
+    uint64_t serial, lent_ns;
+    uint64_t sent; /* a bit for each record that has gone to the collector */
     uint8_t records[BUFFER_RECORDS * RECORD_BYTES];
 } buffer;
+
+/* Not held across a call into CUPTI, which lends and takes buffers while it holds locks of its own. */
+static pthread_mutex_t lending = PTHREAD_MUTEX_INITIALIZER;
+static wt_map lent_buffers; /* by serial */
+static uint64_t last_serial;
 
 static pthread_mutex_t flushing = PTHREAD_MUTEX_INITIALIZER;
 static atomic_bool is_exiting;
 
 static void lend_buffer(uint8_t **records, size_t *size_bytes, size_t *most_records)
 {
-    static _Atomic uint64_t last_serial;
-    buffer *lent = malloc(sizeof *lent);
-    if (lent) lent->serial = ++last_serial;
-    *records = lent ? lent->records : NULL;
-    *size_bytes = lent ? sizeof lent->records : 0;
+    *records = NULL;
+    *size_bytes = 0;
     *most_records = BUFFER_RECORDS;
+    if (!wt_link_is_open()) return;
+    pthread_mutex_lock(&lending);
+    buffer *lent = wt_map_object(&lent_buffers, ++last_serial, sizeof *lent);
+    if (lent) {
+        lent->serial = last_serial;
+        lent->lent_ns = wt_now_ns();
+        *records = lent->records;
+        *size_bytes = sizeof lent->records;
+    }
+    pthread_mutex_unlock(&lending);
 }
 
-static const char *describe_kernel(const CUpti_ActivityKernel10 *kernel, wt_timing_message *timing)
+/* Whether the caller is the first to ask for this record of a buffer that is still lent. */
+static bool claim(uint64_t serial, unsigned index)
 {
-    *timing = (wt_timing_message){
-        .call = kernel->correlationId,
-        .kind = WT_HOST_LAUNCH,
-        .start_ns = kernel->start,
-        .end_ns = kernel->end,
-        .grid = {(uint64_t)kernel->gridX, (uint64_t)kernel->gridY, (uint64_t)kernel->gridZ},
-        .block = {(uint64_t)kernel->blockX, (uint64_t)kernel->blockY, (uint64_t)kernel->blockZ},
-        .cluster = {kernel->clusterX, kernel->clusterY, kernel->clusterZ},
-        .registers = kernel->registersPerThread,
-        .static_shared_bytes = (uint64_t)kernel->staticSharedMemory,
-        .dynamic_shared_bytes = (uint64_t)kernel->dynamicSharedMemory,
-        .local_bytes = kernel->localMemoryPerThread,
-    };
-    return kernel->name ? kernel->name : "";
+    uint64_t bit = index < BUFFER_RECORDS ? UINT64_C(1) << index : 0;
+    pthread_mutex_lock(&lending);
+    buffer *lent = wt_map_pointer(&lent_buffers, serial);
+    bool is_first = lent && !(lent->sent & bit);
+    if (lent) lent->sent |= bit;
+    pthread_mutex_unlock(&lending);
+    return is_first;
 }
 
-static wt_copy_direction direction_of(unsigned kind)
+static bool has_ended(const buffer *holder, const wt_timing_message *timing)
 {
-    switch (kind) {
-    case CUPTI_ACTIVITY_MEMCPY_KIND_UNKNOWN:
-        return WT_COPY_UNKNOWN;
-    case CUPTI_ACTIVITY_MEMCPY_KIND_HTOH:
-        return WT_COPY_HOST_TO_HOST;
-    case CUPTI_ACTIVITY_MEMCPY_KIND_HTOD:
-    case CUPTI_ACTIVITY_MEMCPY_KIND_HTOA:
-        return WT_COPY_HOST_TO_DEVICE;
-    case CUPTI_ACTIVITY_MEMCPY_KIND_DTOH:
-    case CUPTI_ACTIVITY_MEMCPY_KIND_ATOH:
-        return WT_COPY_DEVICE_TO_HOST;
-    default:
-        return WT_COPY_DEVICE_TO_DEVICE;
+    return holder->lent_ns <= timing->start_ns + CLOCK_ERROR_NS && timing->start_ns <= timing->end_ns &&
+           timing->end_ns <= wt_now_ns() + CLOCK_ERROR_NS;
+}
+
+static void send_records(buffer *holder, size_t size_bytes, bool only_ended)
+{
+    CUpti_Activity *record = NULL;
+    for (unsigned i = 0; !cuptiActivityGetNextRecord(holder->records, size_bytes, &record); i++) {
+        wt_timing_message timing;
+        const char *symbol = wt_read_activity(record, &timing);
+        if (!symbol || (only_ended && !has_ended(holder, &timing)) || !claim(holder->serial, i)) continue;
+        timing.order = holder->serial * sizeof holder->records + i;
+        wt_link_send(WT_MESSAGE_TIMING, &timing, sizeof timing, symbol, strlen(symbol));
     }
 }
 
-/* The records of copies, copies between GPUs and memsets name these fields alike. */
-#define TRANSFER_TIMING(record, host_kind, copy_direction)                                                   \
-    ((wt_timing_message){.call = (record)->correlationId,                                                    \
-                         .kind = (host_kind),                                                                \
-                         .start_ns = (record)->start,                                                        \
-                         .end_ns = (record)->end,                                                            \
-                         .size_bytes = (record)->bytes,                                                      \
-                         .direction = (copy_direction)})
-
-static void send_timing(const CUpti_Activity *record, uint64_t order)
+/* CUPTI hands a buffer over only once all its work has ended, so a kernel that hangs would keep back the
+ * times of those before it, and could not be told from them. A forced flush would cost a long kernel its own.
+ * But a flush fills in what has ended in place, so that is read from a copy of the oldest buffers. */
+static void look_into_buffers(void)
 {
-    const CUpti_ActivityMemcpy6 *copy = (const void *)record;
-    wt_timing_message timing;
-    const char *symbol = "";
-    switch (record->kind) {
-    case CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL:
-        symbol = describe_kernel((const void *)record, &timing);
-        break;
-    case CUPTI_ACTIVITY_KIND_MEMCPY:
-        timing = TRANSFER_TIMING(copy, WT_HOST_COPY, direction_of(copy->copyKind));
-        break;
-    case CUPTI_ACTIVITY_KIND_MEMCPY2:
-        timing = TRANSFER_TIMING((const CUpti_ActivityMemcpyPtoP4 *)record, WT_HOST_COPY,
-                                 WT_COPY_DEVICE_TO_DEVICE);
-        break;
-    case CUPTI_ACTIVITY_KIND_MEMSET:
-        timing = TRANSFER_TIMING((const CUpti_ActivityMemset4 *)record, WT_HOST_MEMSET, WT_COPY_UNKNOWN);
-        break;
-    default:
-        return;
+    enum { MOST_LOOKS = 16 };
+    static buffer copy;
+    static uint64_t oldest;
+    for (uint64_t serial = oldest, looks = 0; looks < MOST_LOOKS; serial++) {
+        pthread_mutex_lock(&lending);
+        const buffer *lent = wt_map_pointer(&lent_buffers, serial);
+        bool is_past_last = serial > last_serial;
+        if (lent) copy = *lent;
+        pthread_mutex_unlock(&lending);
+        if (is_past_last) return;
+        if (lent) send_records(&copy, sizeof copy.records - RECORD_BYTES, true);
+        looks += lent != NULL;
+        if (!looks) oldest = serial + 1;
     }
-    timing.order = order;
-    wt_link_send(WT_MESSAGE_TIMING, &timing, sizeof timing, symbol, strlen(symbol));
 }
 
 static void take_buffer(CUcontext context, uint32_t stream, uint8_t *records, size_t size_bytes,
                         size_t valid_bytes)
 {
     (void)size_bytes;
+    if (!records || !wt_link_is_open()) return; /* in a forked child the lock may be held for ever */
     buffer *taken = (buffer *)(records - offsetof(buffer, records));
-    uint64_t order = taken->serial * sizeof taken->records;
-    for (CUpti_Activity *record = NULL; !cuptiActivityGetNextRecord(records, valid_bytes, &record);)
-        send_timing(record, order++);
+    send_records(taken, valid_bytes, false);
+    pthread_mutex_lock(&lending);
+    wt_map_remove(&lent_buffers, taken->serial);
+    pthread_mutex_unlock(&lending);
     free(taken);
     size_t dropped = 0;
     static const char sentence[] = "CUPTI dropped records, so some launches or copies have no times.";
     if (!cuptiActivityGetNumDroppedRecords(context, stream, &dropped) && dropped)
         wt_send_event(&(wt_host_event){.kind = WT_HOST_GAP,
                                        .flags = WT_GAP_LOST,
-                                       .gap = {dropped},
+                                       .gap.lost_records = dropped,
                                        .data = sentence,
                                        .data_bytes = sizeof sentence - 1});
 }
 
 void wt_flush_activities(void)
 {
-    cuptiActivityFlushAll(0);
+    cuptiActivityFlushAll(CUPTI_ACTIVITY_FLAG_FLUSH_FORCED);
 }
 
 bool wt_is_exiting(void)
@@ -133,10 +132,11 @@ bool wt_is_exiting(void)
 
 static void *keep_flushing(void *unused)
 {
-    while (!is_exiting && wt_link_is_open()) {
+    for (unsigned flushes = 1; !is_exiting && wt_link_is_open(); flushes++) {
         wt_sleep_ns(FLUSH_INTERVAL_NS);
         pthread_mutex_lock(&flushing);
-        if (!is_exiting) wt_flush_activities();
+        if (!is_exiting) cuptiActivityFlushAll(0);
+        if (!is_exiting && flushes % FLUSHES_PER_LOOK == 0) look_into_buffers();
         pthread_mutex_unlock(&flushing);
     }
     return unused;
@@ -145,10 +145,10 @@ static void *keep_flushing(void *unused)
 /* Runs before CUPTI's own destructors, which no flush on another thread may overlap. */
 static void flush_at_exit(void)
 {
-    if (!wt_link_is_open()) return;
     is_exiting = true;
+    if (!wt_link_is_open()) return;
     pthread_mutex_lock(&flushing);
-    cuptiActivityFlushAll(CUPTI_ACTIVITY_FLAG_FLUSH_FORCED);
+    wt_flush_activities();
     pthread_mutex_unlock(&flushing);
 }
 

@@ -60,10 +60,15 @@ bool wt_place_on_stream(const wt_call *call, CUstream stream, wt_host_event *eve
 wt_host_event wt_box_copy(const CUDA_MEMCPY3D *box);
 wt_host_event wt_plane_memset(const CUDA_MEMSET_NODE_PARAMS *fill);
 
+/* records.c */
+/* Fills in all but the order. Returns a kernel's symbol, "" for a copy or a memset, and NULL for other
+ * records. */
+const char *wt_read_activity(const CUpti_Activity *record, wt_timing_message *timing);
+
 /* activities.c */
 /* Has CUPTI time the GPU's work, and passes the times on as they come. */
 CUptiResult wt_start_activities(void);
-/* For when the GPU has finished some work that no later flush may pick up. */
+/* For when no later flush may come. Work that still runs gets no times. */
 void wt_flush_activities(void);
 bool wt_is_exiting(void);
 

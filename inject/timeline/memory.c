@@ -31,7 +31,7 @@ static void send_allocation(const wt_call *call, wt_host_event *event)
 
 static void allocate(const wt_call *call, uint64_t address, uint64_t size_bytes, wt_memory_kind kind)
 {
-    send_allocation(call, &(wt_host_event){.memory = {address, size_bytes, kind}});
+    send_allocation(call, &(wt_host_event){.memory = {address, size_bytes, .kind = kind}});
 }
 
 static void allocate_device(const wt_call *call)
@@ -74,7 +74,7 @@ static void map_virtual(const wt_call *call)
 
 static void allocate_on(const wt_call *call, CUstream stream, uint64_t address, uint64_t size_bytes)
 {
-    wt_host_event event = {.memory = {address, size_bytes, WT_MEMORY_POOL}};
+    wt_host_event event = {.memory = {address, size_bytes, .kind = WT_MEMORY_POOL}};
     if (wt_place_on_stream(call, stream, &event)) send_allocation(call, &event);
 }
 

@@ -15,9 +15,9 @@ static void announce(const wt_call *call, wt_host_event event, const CUstream *s
 
 static wt_host_event linear_copy(uint64_t to, uint64_t from, uint64_t size_bytes)
 {
-    return (wt_host_event){
-        .kind = WT_HOST_COPY,
-        .copy = {to, from, size_bytes, 1, 1, size_bytes, size_bytes, size_bytes, size_bytes}};
+    return (wt_host_event){.kind = WT_HOST_COPY,
+                           .copy = {to, from, size_bytes, 1, 1, size_bytes, size_bytes, size_bytes,
+                                    size_bytes, WT_COPY_UNKNOWN}};
 }
 
 static uint64_t base_address(CUmemorytype type, const void *host, CUdeviceptr device, uint64_t offset)
@@ -38,7 +38,7 @@ wt_host_event wt_box_copy(const CUDA_MEMCPY3D *box)
                                  box->srcZ * from_slice + box->srcY * from_pitch + box->srcXInBytes);
     return (wt_host_event){.kind = WT_HOST_COPY,
                            .copy = {to, from, box->WidthInBytes, box->Height, box->Depth, to_pitch,
-                                    from_pitch, to_slice, from_slice}};
+                                    from_pitch, to_slice, from_slice, WT_COPY_UNKNOWN}};
 }
 
 /* A CUDA_MEMCPY3D_PEER has contexts where a CUDA_MEMCPY3D has reserved fields, and is otherwise the same. */

@@ -172,9 +172,11 @@ void assertion()
 
 void hang()
 {
-    mark<0><<<1, THREADS>>>(data);
-    mark<1><<<1, THREADS>>>(data);
+    take<<<1, 1>>>(0); // loading a kernel would wait for the others
+    for (int i = 1; i < 100; i++)
+        mark<0><<<1, THREADS>>>(data);
     take<<<1, 1>>>(2000 * MILLISECOND_NS);
+    mark<0><<<1, THREADS>>>(data);
     sleep(1);
     raise(SIGKILL);
 }
