@@ -130,6 +130,22 @@ static bool check_injector(const char *engine, bool has_driver)
     return tell(GOOD, "injector", NULL, "%s", engine);
 }
 
+/* Says nothing without a driver, which the engine needs to load. */
+static void check_timeline(bool has_driver)
+{
+    char *engine = wt_find_library(WT_TIMELINE_LIBRARY);
+    if (!engine)
+        tell(LIMITED, "timeline", "Build with a CUDA toolkit that has CUPTI.",
+             "no lib/warptrace/" WT_TIMELINE_LIBRARY ", so no --engine timeline");
+    else if (has_driver && !dlopen(engine, RTLD_NOW))
+        tell(LIMITED, "timeline",
+             "For --engine timeline, link the CUDA 13 toolkit's libcupti.so.13 into lib/warptrace/.", "%s",
+             dlerror());
+    else if (has_driver)
+        tell(GOOD, "timeline", NULL, "%s", engine);
+    free(engine);
+}
+
 static bool check_other_tool(const char *attached, const char *engine)
 {
     return !*attached || (engine && strcmp(attached, engine) == 0) ||
@@ -164,6 +180,7 @@ static int run_doctor(int argc, char **argv)
     bool has_driver = check_driver(&driver), can_record = has_driver && check_gpus(&driver);
     char *engine = wt_find_injector();
     can_record &= check_injector(engine, has_driver);
+    check_timeline(has_driver);
     can_record &= check_other_tool(attached, engine);
     free(engine);
     bool has_lines = check_nvdisasm();

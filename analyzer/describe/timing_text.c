@@ -1,4 +1,5 @@
 #include <stdlib.h>
+#include <string.h>
 
 #include "analyzer/describe/overview_parts.h"
 
@@ -24,7 +25,8 @@ static void print_transfers(FILE *out, const wt_timing *timing)
                     kind == WT_COPY_UNKNOWN ? "in an unknown direction" : wt_transfer_kind_name(kind),
                     wt_thousands(sums->count).text, sums->count == 1 ? "copy" : "copies");
         if (sums->gpu_ns)
-            fprintf(out, ", in %s: %.1f GB/s", wt_duration(sums->gpu_ns).text,
+            fprintf(out, ", in %s: %.*f GB/s", wt_duration(sums->gpu_ns).text,
+                    sums->timed_bytes < sums->gpu_ns ? 3 : 1,
                     (double)sums->timed_bytes / (double)sums->gpu_ns);
         fputc('\n', out);
     }
@@ -47,6 +49,17 @@ void wt_print_timing(FILE *out, const wt_overview *overview)
     print_transfers(out, timing);
 }
 
+/* A library's kernels often differ in their template arguments alone, so a long name keeps the start of
+ * those. */
+static void print_name(FILE *out, const wt_signature *kernel)
+{
+    enum { LONGEST_NAME = 100 };
+    const char *name = wt_fitting_name(kernel);
+    if (name != kernel->name) name = kernel->templated_name;
+    wt_print_bytes(out, name, strnlen(name, LONGEST_NAME));
+    if (strlen(name) > LONGEST_NAME) fputs("...", out);
+}
+
 static void print_kernels(FILE *out, const wt_overview *overview, size_t limit)
 {
 #define KERNEL_ROW "%9s %6s %9s %9s %9s %9s %10s  "
@@ -63,7 +76,7 @@ static void print_kernels(FILE *out, const wt_overview *overview, size_t limit)
                 longest ? wt_duration(wt_period_ns(wt_launch_period(longest))).text : "-",
                 sums->most_registers ? wt_thousands(sums->most_registers).text : "-",
                 sums->most_shared_bytes ? wt_byte_size(sums->most_shared_bytes).text : "-");
-        wt_print_text(out, wt_fitting_name(sums->kernel));
+        print_name(out, sums->kernel);
         fputc('\n', out);
     }
     wt_print_rest(out, overview->kernel_count, limit, "more kernel");

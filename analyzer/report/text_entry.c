@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "analyzer/model/times.h"
 #include "analyzer/report/phrases.h"
 #include "analyzer/report/text.h"
 
@@ -146,7 +147,7 @@ void wt_text_commands(wt_text *self, const wt_entry *entry, bool as_rows)
     start_command(self, "browse", entry);
     wt_say(&self->out, NULL, " --finding %u", finding->id);
     end_with_numbering(self);
-    if (finding->occurrences.items[0].threads.count > 0) {
+    if (finding->occurrences.items[0].threads.count > 0 && !wt_is_timeline(entry->trace)) {
         if (as_rows) wt_start_row(&self->out, "");
         start_command(self, "query", entry);
         wt_say(&self->out, NULL, " 'finding(%u)' --launch %" PRIu64, finding->id,

@@ -211,8 +211,8 @@ bool wt_timeline_finish(wt_timeline *timeline, bool has_exited, wt_error *error)
     }
     return write_count(timeline, has_exited ? WT_GAP_LOST : 0, timeline->lost_launches,
                        has_exited
-                           ? "Launches whose times never came, as when another profiler (torch.profiler, "
-                             "JAX's) takes CUPTI over"
+                           ? "Launches whose times never came, as when another profiler "
+                             "takes CUPTI over"
                            : "Launches whose times were still in CUPTI's buffers when the process ended",
                        error) &&
            write_count(timeline, 0, timeline->untimed_launches,

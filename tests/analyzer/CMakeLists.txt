@@ -3,6 +3,7 @@ target_link_libraries(wt_test_analysis PUBLIC wt_analysis wt_test_support)
 
 add_subdirectory(checks)
 add_subdirectory(diff)
+add_subdirectory(export)
 add_subdirectory(history)
 add_subdirectory(predicate)
 add_subdirectory(model)

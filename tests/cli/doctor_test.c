@@ -29,6 +29,7 @@ TEST(one_recent_gpu_is_enough)
 {
     assert_doctor("13010 0 75", NULL, 0,
                   "ok    driver    for CUDA 13.1\nok    GPU 0     Fake 75, sm_75\nok    injector");
+    assert_doctor("13010 0 75", NULL, 0, "so no --engine timeline");
     assert_doctor("13000 0 70 120", NULL, 0, "no    GPU 0     Fake 70, sm_70\n");
     assert_doctor("13000 0 70", NULL, 2, "needs sm_75");
 }

@@ -19,6 +19,17 @@ TEST(the_library_names_the_engine_and_needs_no_driver)
     assert_string_equal(result.err, "");
 }
 
+TEST(the_options_choose_the_engine)
+{
+    static const char *const timeline[] = {"--engine timeline", "-o x --engine='timeline'",
+                                           "--engine warp --engine=timeline"};
+    for (size_t i = 0; i < sizeof timeline / sizeof *timeline; i++)
+        assert_contains(preloaded(timeline[i], "printenv", "CUDA_INJECTION64_PATH").out,
+                        "/libwarptrace-timeline.so\n");
+    assert_contains(preloaded("-o timeline --engine warp", "printenv", "CUDA_INJECTION64_PATH").out,
+                    "/libwarptrace-warp.so\n");
+}
+
 TEST(it_leaves_another_tool_in_place_and_says_so)
 {
     run_result result =
@@ -77,6 +88,7 @@ int main(void)
     setenv("WARPTRACE_NVDISASM", "/nonexistent", 1);
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_library_names_the_engine_and_needs_no_driver),
+        cmocka_unit_test(the_options_choose_the_engine),
         cmocka_unit_test(it_leaves_another_tool_in_place_and_says_so),
         cmocka_unit_test(the_trace_is_whole_when_the_process_exits),
         cmocka_unit_test(processes_of_one_command_keep_their_traces_and_a_later_command_replaces_the_first),
