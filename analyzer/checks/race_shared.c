@@ -1,5 +1,7 @@
 /* race-shared. Each stretch between two barriers of a whole block is checked alone, and most repeat a pattern
- * that is known to be clean. Blocks that reach into each other's memory are replayed cluster by cluster. */
+ * whose outcome is known. Blocks that reach into each other's memory are replayed cluster by cluster. */
+#include <stdlib.h>
+
 #include "analyzer/order/blocks.h"
 #include "analyzer/order/gather.h"
 #include "analyzer/order/phrases.h"
@@ -9,6 +11,7 @@
 enum {
     WINDOW_STEPS_PER_WARP = 2048, /* a stretch without a barrier is cut after so many */
     MAX_CLEAN_PATTERNS = 1 << 16,
+    MAX_CASES = 256,
     RECORDS_AT_ONCE = 1 << 21, /* of clusters that are gathered together */
 };
 
@@ -45,6 +48,7 @@ typedef struct {
     wt_blocks blocks;
     wt_replay *replay;
     wt_map clean_patterns;
+    wt_map cases;       /* of windows that are not clean: wt_step_log_case -> wt_races */
     bool has_conflicts; /* or has had a replay that left it open */
     outcome outcome;
 } strand_state;
@@ -70,18 +74,60 @@ static bool may_hold_races(const wt_step_log *log)
     return uses & 1U << WT_PLAIN_WRITE || (uses & 1U << WT_STRONG_WRITE && uses & 1U << WT_PLAIN_READ);
 }
 
+static bool remember_clean(strand_state *strand, uint64_t pattern)
+{
+    if (strand->clean_patterns.count == MAX_CLEAN_PATTERNS) wt_map_clear(&strand->clean_patterns);
+    return !pattern || wt_map_set(&strand->clean_patterns, pattern, true);
+}
+
+/* Takes the races over, if there is room. */
+static bool remember_case(strand_state *strand, uint64_t key, wt_races *races)
+{
+    if (!key || strand->cases.count == MAX_CASES) return true;
+    wt_races *kept = wt_map_object(&strand->cases, key, sizeof *kept);
+    if (!kept) return false;
+    *kept = *races;
+    *races = (wt_races){0};
+    return true;
+}
+
 static bool check_window(void *context, const wt_step_log *log)
 {
     strand_state *strand = context;
     if (!may_hold_races(log)) return true;
     uint64_t pattern = wt_step_log_pattern(log);
     if (wt_map_get(&strand->clean_patterns, pattern)) return true;
+    /* Compilers that give several warps the same tile have them all store it, in every block. */
+    uint64_t key = wt_step_log_case(log, pattern);
+    wt_races *known = wt_map_pointer(&strand->cases, key);
+    if (known) {
+        wt_races_move(known, log->block);
+        return wt_races_merge(&strand->outcome.races, known);
+    }
     if (!strand->replay && !(strand->replay = wt_replay_new())) return false;
-    wt_replay_result result = replay_logs(strand->replay, strand->scribing.launch, log, 1, &strand->outcome);
+    outcome found = {0};
+    wt_replay_result result = replay_logs(strand->replay, strand->scribing.launch, log, 1, &found);
     strand->has_conflicts |= result != WT_REPLAY_CLEAN;
-    if (result != WT_REPLAY_CLEAN || !pattern) return result != WT_REPLAY_NO_MEMORY;
-    if (strand->clean_patterns.count == MAX_CLEAN_PATTERNS) wt_map_clear(&strand->clean_patterns);
-    return wt_map_set(&strand->clean_patterns, pattern, true);
+    strand->outcome.limits |= found.limits;
+    bool ok = result != WT_REPLAY_NO_MEMORY && wt_races_merge(&strand->outcome.races, &found.races) &&
+              (result == WT_REPLAY_CLEAN ? remember_clean(strand, pattern)
+                                         : remember_case(strand, key, &found.races));
+    wt_races_free(&found.races);
+    return ok;
+}
+
+/* Frees what only its windows need. */
+static void forget_windows(strand_state *strand)
+{
+    for (wt_map_entry *entry = NULL; (entry = wt_map_next(&strand->cases, entry));) {
+        wt_races *races = (wt_races *)(uintptr_t)entry->value;
+        if (races) wt_races_free(races);
+        free(races);
+    }
+    wt_map_free(&strand->cases);
+    wt_map_free(&strand->clean_patterns);
+    wt_replay_free(strand->replay);
+    strand->replay = NULL;
 }
 
 static bool follow_run(strand_state *strand, const wt_view *view, const wt_run *run)
@@ -143,9 +189,7 @@ static bool end_strand(void *context, void *state, const wt_launch *launch, wt_e
     (void)context, (void)launch;
     strand_state *strand = state;
     bool ok = wt_blocks_each(&strand->blocks, flush_block, NULL);
-    /* The strand may wait long for its merge. */
-    wt_replay_free(strand->replay);
-    strand->replay = NULL;
+    forget_windows(strand); /* it may wait long for its merge */
     return ok || wt_fail_memory(error);
 }
 
@@ -233,8 +277,7 @@ static void free_strand(void *context, void *state)
     wt_blocks_free(&strand->blocks, wt_scribe_free);
     wt_scribing_free(&strand->scribing);
     wt_origins_free(&strand->origins);
-    wt_replay_free(strand->replay);
-    wt_map_free(&strand->clean_patterns);
+    forget_windows(strand);
     wt_races_free(&strand->outcome.races);
 }
 

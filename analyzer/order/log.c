@@ -79,9 +79,10 @@ static uint64_t hash_addresses(uint64_t hash, const wt_step_log *log, const wt_s
         uint64_t strides = (uint64_t)(uint32_t)step->row_stride << 32 | (uint32_t)step->lane_stride;
         return wt_hash_mix(wt_hash_mix(hash, step->address), strides);
     }
+    uint64_t sum = 0;
     for (unsigned i = 0, count = wt_lane_count(step->mask); i < count; i++)
-        hash = wt_hash_mix(hash, log->addresses.items[step->list + i]);
-    return hash;
+        sum = sum * 0x9e3779b97f4a7c15U + log->addresses.items[step->list + i];
+    return wt_hash_mix(hash, sum);
 }
 
 uint64_t wt_step_log_pattern(const wt_step_log *log)
@@ -107,5 +108,26 @@ uint64_t wt_step_log_pattern(const wt_step_log *log)
     uint64_t pattern = 0;
     for (unsigned warp = 0; warp < WT_BLOCK_WARPS; warp++)
         if (by_warp[warp]) pattern = wt_hash_mix(pattern + warp, by_warp[warp]);
+    return pattern;
+}
+
+uint64_t wt_step_log_case(const wt_step_log *log, uint64_t pattern)
+{
+    enum { MOST_LOADS = 64 };
+    uint32_t loads[MOST_LOADS + 1] = {0};
+    unsigned load_count = 1;
+    if (!pattern || log->values.count) return 0;
+    for (size_t i = 0; i < log->steps.count; i++) {
+        /* It matters which stores follow the same load, and not which load that is. */
+        const wt_step *step = &log->steps.items[i];
+        unsigned load = 0;
+        if (step->action == WT_STEP_ACCESS && step->origin->site.kind == WT_STORE) {
+            loads[load_count] = step->last_load;
+            while (loads[load] != step->last_load)
+                load++;
+            if (load == load_count && ++load_count > MOST_LOADS) return 0;
+        }
+        pattern = wt_hash_mix(pattern, load * WT_BLOCK_WARPS + step->warp);
+    }
     return pattern;
 }

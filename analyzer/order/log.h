@@ -77,5 +77,8 @@ size_t wt_step_log_bytes(const wt_step_log *log);
 /* A hash of all that decides which of its accesses race, apart from values and the order of its warps. 0 if
  * that order matters, as it does where warps wait for each other. */
 uint64_t wt_step_log_pattern(const wt_step_log *log);
+/* A hash of all that decides the verdicts too, given the log's pattern. 0 if that is 0, if the log has
+ * values, or if its stores follow too many different loads. */
+uint64_t wt_step_log_case(const wt_step_log *log, uint64_t pattern);
 
 #endif

@@ -72,6 +72,18 @@ bool wt_races_merge(wt_races *races, const wt_races *from)
     return true;
 }
 
+void wt_races_move(wt_races *races, uint64_t block)
+{
+    for (size_t i = 0; i < races->list.count; i++) {
+        for (size_t k = 0; k < WT_COUNT(races->list.items[i].sides); k++) {
+            wt_race_side *side = &races->list.items[i].sides[k];
+            side->example.block = block;
+            for (size_t warp = 0; warp < side->threads.count; warp++)
+                side->threads.items[warp].block = block;
+        }
+    }
+}
+
 void wt_races_free(wt_races *races)
 {
     for (size_t i = 0; i < races->list.count; i++) {

@@ -64,6 +64,9 @@ bool wt_races_add(wt_races *races, const wt_racer *first, const wt_racer *second
 bool wt_races_note_habit(wt_races *races, const wt_origin *origin, wt_habit habit);
 bool wt_races_merge(wt_races *races, const wt_races *from);
 
+/* Makes races that are all within one block those of another. */
+void wt_races_move(wt_races *races, uint64_t block);
+
 static inline bool wt_races_habit(const wt_races *races, const wt_origin *origin, wt_habit habit)
 {
     return wt_map_get(&races->habits, wt_site_key(&origin->site)) & habit;
