@@ -303,6 +303,7 @@ const wt_check wt_check_race_stream = {
     .start = start,
     .visitor = {.strand_bytes = sizeof(strand_state),
                 .wants_launch = wants_launch,
+                .needs_outline = true,
                 .visit = visit,
                 .merge = merge,
                 .free_strand = free_strand},

@@ -72,24 +72,20 @@ static bool is_all_unwritten(const block_state *block, wt_span span)
 static void mark(block_state *block, wt_span span, uint8_t state)
 {
     span = clip(block, span);
+    uint64_t changed = 0;
     for (uint64_t at = span.start; at < span.end; at++) {
-        uint8_t old = block->states[at];
-        bool is_open = old == UNWRITTEN || old == ONLY_UPDATED;
-        block->states[at] = is_open ? state : old;
-        block->unwritten_bytes -= is_open && state != ONLY_UPDATED;
+        if (block->states[at] != UNWRITTEN && block->states[at] != ONLY_UPDATED) continue;
+        block->states[at] = state;
+        changed++;
     }
+    if (state != ONLY_UPDATED) block->unwritten_bytes -= changed;
 }
 
 static void mark_accessed(block_state *block, const wt_view *view, const wt_event *event, uint8_t state)
 {
-    if (wt_event_is_dense(view->batch, event)) {
-        mark(block, wt_event_span(view->batch, event), state);
-        return;
-    }
-    WT_EACH_LANE (lane, event->mask)
-        mark(block,
-             wt_span_at(wt_lane_address(view->batch, event, lane), wt_view_site(view, event)->size_bytes),
-             state);
+    wt_span spans[WT_WARP_LANES];
+    for (unsigned i = 0, count = wt_lane_spans(view->batch, event, event->mask, spans); i < count; i++)
+        mark(block, spans[i], state);
 }
 
 static bool judge_suspects(gathered *strand, const wt_launch *launch, block_state *block)

@@ -57,18 +57,39 @@ static bool add_event(wt_usages *usages, wt_usage *pending, const wt_view *view,
     return true;
 }
 
+/* Whether the site's reach says all, as for plain accesses to one allocation. It is then in `pending`. */
+static bool take_reach(wt_usage *pending, const wt_view *view, const wt_origin *origin, wt_span reach)
+{
+    if (wt_use_is_strong(origin->use) || origin->size_bytes != origin->site.size_bytes ||
+        origin->site.unused_bytes)
+        return false;
+    const wt_buffer *buffer = wt_live_allocation_at(view->trace, reach.start, view->launch->position);
+    if (!buffer || !wt_span_holds(wt_buffer_span(buffer), reach) || buffer->kind == WT_MEMORY_INTERNAL)
+        return false;
+    pending->buffer = buffer;
+    pending->bounds[origin->use] = reach;
+    return true;
+}
+
 bool wt_usages_add_view(wt_usages *usages, size_t operation, const wt_view *view, wt_origins *origins)
 {
     const wt_batch *batch = view->batch;
     wt_usage *pending = calloc(batch->sites.count + 1, sizeof *pending);
-    bool ok = pending && wt_origins_read(origins, view);
-    for (size_t i = 0; ok && i < batch->events.count; i++) {
-        const wt_event *event = &batch->events.items[i];
-        const wt_origin *origin = origins->by_site.items[event->site];
-        if (origin->site.space != WT_GLOBAL || !origin->size_bytes) continue;
-        pending[event->site].operation = operation;
-        ok = add_event(usages, &pending[event->site], view, event, origin);
+    bool *by_event = calloc(batch->sites.count + 1, sizeof *by_event);
+    bool ok = pending && by_event && wt_origins_read(origins, view);
+    for (size_t site = 0; ok && site < batch->sites.count; site++) {
+        const wt_reach *reach = &view->outline->reaches.items[site];
+        const wt_origin *origin = origins->by_site.items[site];
+        pending[site].operation = operation;
+        by_event[site] =
+            reach->first && origin->size_bytes && !take_reach(&pending[site], view, origin, reach->bounds);
     }
+    WT_EACH_RUN (run, batch)
+        WT_EACH_GLOBAL_EVENT (event, view, run)
+            if (ok && by_event[event->site])
+                ok = add_event(usages, &pending[event->site], view, event,
+                               origins->by_site.items[event->site]);
+    free(by_event);
     for (size_t site = 0; ok && site < batch->sites.count; site++)
         ok = !pending[site].buffer || wt_usages_add(usages, &pending[site]);
     free(pending);

@@ -21,6 +21,7 @@ typedef struct {
 
 /* Joins it with what that operation already has for that buffer. */
 bool wt_usages_add(wt_usages *usages, const wt_usage *usage);
+/* The view needs its outline. */
 bool wt_usages_add_view(wt_usages *usages, size_t operation, const wt_view *view, wt_origins *origins);
 /* Of a copy, a memset, or a free, which counts as writing the whole buffer. */
 bool wt_usages_add_call(wt_usages *usages, size_t operation, const wt_trace *trace,

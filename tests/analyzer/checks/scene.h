@@ -12,11 +12,11 @@ typedef struct {
     uint64_t data, flag; /* global buffers of 4 KiB, which are its arguments */
 } scene;
 
-/* Blocks lie in several strands, and chunks are short. */
+/* By default blocks lie in several strands, and chunks are short. */
 static inline scene scene_of(trace_spec spec)
 {
-    spec.strands = 3;
-    spec.chunk_events = 7;
+    if (!spec.strands) spec.strands = 3;
+    if (!spec.chunk_events) spec.chunk_events = 7;
     scene s = {.t = trace_begin_spec(spec)};
     s.kernel = trace_function(s.t, "kernel(int*, int*)", PARAMETERS(8, 8), .static_shared_bytes = 4096);
     s.data = trace_allocate(s.t, 4096);
