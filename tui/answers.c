@@ -111,17 +111,47 @@ void wt_print_query(const wt_browser *browser, FILE *out, const char *options)
     wt_print_check_options(browser, out);
 }
 
+/* The length of the shell word at the start of the text. */
+static size_t word_length(const char *text)
+{
+    size_t length = 0;
+    for (bool is_quoted = false; text[length] && text[length] != '\n' && (is_quoted || text[length] != ' ');
+         length++) {
+        if (text[length] == '\\' && text[length + 1] == '\'')
+            length++;
+        else
+            is_quoted ^= text[length] == '\'';
+    }
+    return length;
+}
+
+/* Long commands are continued with backslashes, so that they can be copied off the screen. */
+static void print_folded(FILE *out, const char *commands, int width)
+{
+    enum { MARGIN_COLUMNS = 5 };
+    for (int column = 0; *commands; commands += *commands != '\0') {
+        int length = (int)word_length(commands);
+        if (column && column + length + MARGIN_COLUMNS > width) column = fprintf(out, "\\\n  ") - 2;
+        column += fprintf(out, "%.*s%c", length, commands, commands[length] == ' ' ? ' ' : '\n');
+        commands += length;
+        if (*commands != ' ') column = 0;
+    }
+}
+
 void wt_answer_command(wt_browser *browser)
 {
     wt_view_id view = wt_shown_view(browser);
+    char *commands = NULL;
     size_t length;
-    FILE *out = open_panel(browser, "The same question as a command line", &length);
+    FILE *out = open_memstream(&commands, &length);
     if (!out) return;
-    if (browser->is_ready && wt_tui_views[view]->command) {
+    if (browser->is_ready && wt_tui_views[view]->command)
         wt_tui_views[view]->command(browser->states[view], out);
-    } else {
+    else
         wt_print_command(browser, out, "info", NULL);
-        fputc('\n', out);
+    if (fclose(out) == 0 && (out = open_panel(browser, "The same question as a command line", &length))) {
+        print_folded(out, commands, wt_whole_screen().width);
+        fclose(out);
     }
-    fclose(out);
+    free(commands);
 }

@@ -140,6 +140,13 @@ void wt_filter_start(wt_browser *browser);
 bool wt_filter_set(wt_browser *browser, const char *text, wt_error *error);
 void wt_filter_edit(wt_browser *browser);
 wt_search wt_filter_search(const wt_browser *browser);
+/* The filter that opening a finding sets hides neither the other findings nor the warps that wait in a hang.
+ */
+static inline bool wt_filter_hides(const wt_filter *filter)
+{
+    return filter->predicate && !wt_predicate_sole_finding(filter->predicate);
+}
+
 /* Loads `counts`, which are empty without a filter. */
 bool wt_filter_count(wt_browser *browser, wt_error *error);
 /* Fails unless the focus's launch has warp events. Loads `threads`, and moves the focus to one of them unless

@@ -91,20 +91,12 @@ wt_pen wt_draw_heading(const wt_browser *browser, wt_area *area)
     return pen;
 }
 
-static int rows_needed(wt_area area, const char *text)
-{
-    area.height = 0;
-    wt_pen pen = wt_pen_for_prose(area);
-    wt_draw_lines(&pen, WT_PLAIN, text);
-    return pen.y;
-}
-
 static void draw_notice(wt_area area, const char *text)
 {
     int width = WT_MIN(area.width, (int)WT_MIN(strlen(text) + 2, WIDEST_NOTICE));
     wt_cut_left(&area, (area.width - width) / 2);
     area.width = width;
-    wt_cut_top(&area, (area.height - rows_needed(area, text)) / 2);
+    wt_cut_top(&area, (area.height - wt_rows_of_prose(area, text)) / 2);
     wt_pen pen = wt_pen_for_prose(area);
     wt_draw_lines(&pen, WT_PLAIN, text);
 }
@@ -132,7 +124,7 @@ static void draw_status(const wt_browser *browser, wt_area area)
 static void draw_message(const wt_browser *browser, wt_area above_keys)
 {
     const char *text = browser->message.message;
-    wt_area area = wt_cut_bottom(&above_keys, WT_MIN(rows_needed(above_keys, text), MOST_MESSAGE_ROWS));
+    wt_area area = wt_cut_bottom(&above_keys, WT_MIN(wt_rows_of_prose(above_keys, text), MOST_MESSAGE_ROWS));
     wt_pen_on(area, WT_ON_HIGHLIGHT);
     wt_pen pen = wt_pen_for_prose(area);
     pen.ground = WT_ON_HIGHLIGHT;
@@ -149,7 +141,7 @@ static void draw_panel(const wt_browser *browser, wt_area screen)
     }
     wt_draw(&keys, WT_KEY, " Esc");
     wt_draw(&keys, WT_PLAIN, " close");
-    wt_area area = wt_cut_bottom(&screen, rows_needed(screen, browser->panel.text) + 2);
+    wt_area area = wt_cut_bottom(&screen, wt_rows_of_prose(screen, browser->panel.text) + 2);
     wt_pen_on(area, WT_ON_NOTHING);
     wt_draw_rule(wt_cut_top(&area, 1), browser->panel.title);
     wt_pen pen = wt_pen_for_prose(area);
@@ -180,9 +172,7 @@ void wt_frame_draw(wt_browser *browser)
     draw_row(browser, wt_cut_top(&rest, 1), WT_ON_BAR);
     draw_row(browser, wt_cut_bottom(&rest, 1), WT_ON_NOTHING);
     if (browser->prompt.kind) {
-        wt_area area = wt_cut_bottom(&rest, 2);
-        int column = wt_prompt_draw(browser, area, wt_filter_summary(browser).text);
-        move(area.y, column);
+        wt_prompt_draw(browser, rest, wt_filter_summary(browser).text);
         return;
     }
     draw_row(browser, wt_cut_bottom(&rest, 1), WT_ON_NOTHING);

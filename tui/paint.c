@@ -271,6 +271,14 @@ void wt_draw_lines(wt_pen *pen, wt_style style, const char *text)
     }
 }
 
+int wt_rows_of_prose(wt_area area, const char *text)
+{
+    area.height = 0;
+    wt_pen pen = wt_pen_for_prose(area);
+    wt_draw_lines(&pen, WT_PLAIN, text);
+    return pen.y;
+}
+
 void wt_draw_label(wt_pen *pen, const char *label)
 {
     if (pen->x) wt_new_line(pen);

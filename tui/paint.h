@@ -74,6 +74,7 @@ bool wt_area_holds(wt_area area, int x, int y);
 wt_pen wt_pen_on(wt_area area, wt_ground ground);
 /* A wrapping pen. */
 wt_pen wt_pen_for_prose(wt_area area);
+int wt_rows_of_prose(wt_area area, const char *text);
 /* A pen for the next `width` columns of the line, which the given one skips. */
 wt_pen wt_pen_field(wt_pen *pen, int width);
 

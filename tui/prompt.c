@@ -208,14 +208,14 @@ static void draw_completions(wt_pen *pen, const completions *found)
     }
 }
 
-static void draw_error(wt_pen *pen, const char *message, int caret_column)
+static void draw_error(wt_area area, const char *sentence, int caret_column)
 {
-    int length = (int)strcspn(message, "\n");
-    if (caret_column > 0 && caret_column + length + 2 <= pen->area.width) {
-        pen->x = caret_column;
-        wt_draw(pen, WT_BAD, "^");
+    wt_pen pen = wt_pen_for_prose(area);
+    if (caret_column > 0 && caret_column + (int)strlen(sentence) + 1 <= pen.area.width) {
+        pen.x = caret_column - 1;
+        wt_draw(&pen, WT_BAD, "^ ");
     }
-    wt_draw(pen, WT_BAD, " %.*s", length, message);
+    wt_draw(&pen, WT_BAD, "%s", sentence);
 }
 
 /* Returns the cursor's column; `caret_column` gets that of the marks' start. */
@@ -237,14 +237,18 @@ static int draw_text(wt_pen *line, const wt_prompt *prompt, wt_span marks, int *
     return cursor_column;
 }
 
-int wt_prompt_draw(const wt_browser *browser, wt_area area, const char *summary)
+void wt_prompt_draw(const wt_browser *browser, wt_area area, const char *summary)
 {
     const wt_prompt *prompt = &browser->prompt;
     completions found;
     find_completions(browser, &found);
     bool completes = !prompt->refused && found.count > 0 && (found.count > 1 || found.words[0][found.typed]);
     bool is_wrong = *prompt->error.message && !completes;
-    wt_pen line = wt_pen_on(wt_cut_top(&area, 1), WT_ON_BAR), below = wt_pen_on(area, WT_ON_NOTHING);
+    wt_error sentence = prompt->error;
+    sentence.message[strcspn(sentence.message, "\n")] = '\0';
+    wt_pen below = wt_pen_on(wt_cut_bottom(&area, is_wrong ? wt_rows_of_prose(area, sentence.message) : 1),
+                             WT_ON_NOTHING);
+    wt_pen line = wt_pen_on(wt_cut_bottom(&area, 1), WT_ON_BAR);
     wt_draw(&line, WT_KEY, " %s: ", prompt->kind->label);
     int caret_column = 0;
     int cursor_column =
@@ -254,10 +258,10 @@ int wt_prompt_draw(const wt_browser *browser, wt_area area, const char *summary)
     if (completes)
         draw_completions(&below, &found);
     else if (is_wrong)
-        draw_error(&below, prompt->error.message, caret_column);
+        draw_error(below.area, sentence.message, caret_column);
     else
         wt_draw(&below, WT_FAINT, " %s", prompt->kind->hint);
-    return cursor_column;
+    move(line.area.y, cursor_column);
 }
 
 void wt_prompt_free(wt_prompt *prompt)

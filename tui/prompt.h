@@ -38,8 +38,8 @@ void wt_prompt_key(wt_browser *browser, int key);
 /* Call it when the typing pauses. */
 void wt_prompt_try(wt_browser *browser);
 void wt_prompt_remember(wt_prompt *prompt, const wt_prompt_kind *kind, const char *text);
-/* On two rows. Returns the cursor's column. `summary` is what the trial found, or empty. */
-int wt_prompt_draw(const wt_browser *browser, wt_area area, const char *summary);
+/* At the bottom of the area, leaving the cursor in place. `summary` is what the trial found, or empty. */
+void wt_prompt_draw(const wt_browser *browser, wt_area area, const char *summary);
 void wt_prompt_free(wt_prompt *prompt);
 
 #endif

@@ -184,5 +184,5 @@ wt_label wt_last_write_label(const wt_trace *trace, const wt_snapshot_byte *byte
     if (byte->unseen)
         return wt_phrase("%s; launch %" PRIu64 " may have written it unseen", label.text,
                          byte->unseen->number);
-    return byte->unordered ? wt_phrase("%s; the trace does not show the order for sure", label.text) : label;
+    return byte->unordered ? wt_phrase("%s; the order is not certain", label.text) : label;
 }

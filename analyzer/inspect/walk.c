@@ -142,19 +142,21 @@ static bool mark(void *context, void *strand, const wt_match *match, wt_error *e
     return true;
 }
 
-static bool is_at(const wt_finding *finding, const wt_place *place)
+static bool is_at(const wt_finding *finding, const wt_site *site, const wt_place *place)
 {
     for (size_t i = 0; i < finding->related.count; i++)
         if (finding->related.items[i].role == WT_ROLE_OTHER &&
             wt_place_equal(&finding->related.items[i].place, place))
             return true;
-    return wt_place_equal(&finding->place, place);
+    const wt_finding_side *own = &finding->sides[0];
+    return wt_place_equal(&finding->place, place) && (!own->is_thread || own->site.kind == site->kind);
 }
 
 uint32_t wt_walk_finding_lanes(const wt_trace *trace, const wt_finding *finding, const wt_walk_step *step)
 {
     wt_place place = wt_place_at(trace, step->site.function, step->site.offset);
-    if (!is_at(finding, &place) || step->site.kind == WT_ENTER || step->site.kind == WT_EXIT) return 0;
+    if (!is_at(finding, &step->site, &place) || step->site.kind == WT_ENTER || step->site.kind == WT_EXIT)
+        return 0;
     switch (finding->kind) {
     case WT_FINDING_OOB_GLOBAL:
     case WT_FINDING_OOB_SHARED:

@@ -18,9 +18,7 @@ typedef struct {
 static bool is_shown(const wt_browser *browser, const wt_finding *finding)
 {
     const wt_filter *filter = &browser->filter;
-    /* The filter of a finding that was opened should not hide the others. */
-    return !filter->predicate || wt_predicate_sole_finding(filter->predicate) ||
-           wt_map_find(&filter->counts.findings, finding->id);
+    return !wt_filter_hides(filter) || wt_map_find(&filter->counts.findings, finding->id);
 }
 
 static bool add_row(findings_view *view, const wt_finding *finding)

@@ -280,7 +280,6 @@ static void command(void *state, FILE *out)
         wt_print_check_options(browser, out);
     } else {
         wt_print_command(browser, out, "info", NULL);
-        fputc('\n', out);
     }
 }
 

@@ -145,7 +145,7 @@ static void go_to_match(wt_map_state *map, bool backwards)
 
 static bool zoom_in(wt_map_state *map)
 {
-    if (map->frame.merge.x > 1 || map->frame.merge.y > 1)
+    if (WT_MAX(map->frame.merge.x, map->frame.merge.y) >> ZOOM_SHIFT)
         map->closer = WT_MIN(map->closer + 1, MOST_ZOOM_STEPS);
     else if (map->unit != WT_UNIT_LANE)
         map->unit = map->launch->block_warps > 1 ? map->unit + 1 : WT_UNIT_LANE;

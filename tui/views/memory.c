@@ -7,7 +7,7 @@
 #include "analyzer/history/target.h"
 #include "base/parse.h"
 
-enum { MOST_ROW_ELEMENTS = 1 << 24, ROWS_OUTSIDE = 2, PAGES_LOADED = 3 };
+enum { MOST_ROW_ELEMENTS = 1 << 24, ROWS_OUTSIDE = 2, PAGES_LOADED = 3, LEAST_MARGIN_NUMBER = 99999 };
 
 static const int cell_widths[WT_BITS_COUNT] = {
     [WT_BITS_I8] = 5,  [WT_BITS_U8] = 4,   [WT_BITS_I16] = 7,  [WT_BITS_U16] = 6,
@@ -67,7 +67,10 @@ static void lay_out(wt_memory_state *view, wt_area area)
 {
     wt_cut_top(&area, WT_MEMORY_ROWS_ABOVE);
     wt_cut_bottom(&area, WT_MEMORY_ROWS_BELOW);
-    wt_cut_left(&area, WT_MEMORY_MARGIN);
+    int64_t furthest =
+        WT_MAX(region_bytes(view), view->cursor < 0 ? -view->cursor * 10 /* for the sign */ : view->cursor) /
+        wt_element_bytes(view);
+    wt_cut_left(&area, snprintf(NULL, 0, " %" PRId64 " ", WT_MAX(furthest, LEAST_MARGIN_NUMBER)));
     view->cells = area;
     int fitting = area.width / cell_widths[view->type];
     int64_t row = (int64_t)(view->chosen_row ? view->chosen_row

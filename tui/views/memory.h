@@ -6,7 +6,7 @@
 #include "tui/browser.h"
 
 /* Above the cells: the step's two rows, a rule and a ruler. Below: three rows of words. */
-enum { WT_MEMORY_ROWS_ABOVE = 4, WT_MEMORY_ROWS_BELOW = 3, WT_MEMORY_MARGIN = 10 };
+enum { WT_MEMORY_ROWS_ABOVE = 4, WT_MEMORY_ROWS_BELOW = 3 };
 
 /* Elements count from the region's start, and may lie outside it. */
 typedef struct {

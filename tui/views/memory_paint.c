@@ -80,11 +80,11 @@ static void draw_cells(const wt_memory_state *view)
                 wt_phrase("+%" PRId64, view->left_column + column).text, padding(view), "");
     for (int row = 0; row < view->rows; row++) {
         int64_t first = (view->top_row + row) * view->row_elements;
-        wt_pen margin = {.area = {0, area->y + row, WT_MEMORY_MARGIN, 1}};
+        wt_pen margin = {.area = {0, area->y + row, area->x, 1}};
         bool is_inside = first >= 0 && wt_element_address(view, first) < view->region.span.end;
         bool has_cursor = wt_divide_down(wt_cursor_element(view), view->row_elements) == view->top_row + row;
         if (is_inside || has_cursor)
-            wt_draw(&margin, is_inside ? WT_ACCENT : WT_FAINT, "%*" PRId64, WT_MEMORY_MARGIN - 1, first);
+            wt_draw(&margin, is_inside ? WT_ACCENT : WT_FAINT, "%*" PRId64, area->x - 1, first);
         for (int column = 0; column < view->columns; column++)
             draw_cell(view,
                       (wt_area){area->x + column * view->cell_width, area->y + row, view->cell_width, 1},

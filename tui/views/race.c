@@ -21,10 +21,10 @@ typedef struct {
 static const wt_finding *race_from(const wt_browser *browser, size_t index, int direction)
 {
     const wt_filter *filter = &browser->filter;
-    bool is_filtered = filter->predicate && !wt_predicate_sole_finding(filter->predicate);
     for (; index < browser->findings.list.count; index += (size_t)direction) {
         const wt_finding *finding = browser->findings.list.items[index];
-        if (finding->sides[0].call && (!is_filtered || wt_map_find(&filter->counts.findings, finding->id)) &&
+        if (finding->sides[0].call &&
+            (!wt_filter_hides(filter) || wt_map_find(&filter->counts.findings, finding->id)) &&
             wt_finding_is_selected(finding, browser->trace, &browser->options->analysis.shown))
             return finding;
     }
@@ -49,8 +49,9 @@ static bool prepare(void *state, wt_area area, wt_error *error)
     view->finding = browser->finding ? race_from(browser, browser->finding->id - 1, 1) : NULL;
     if (!view->finding) view->finding = race_from(browser, 0, 1);
     if (!view->finding)
-        return wt_fail(error, browser->filter.predicate ? "No race has a thread that matches the filter."
-                                                        : "The checks found no race.");
+        return wt_fail(error, wt_filter_hides(&browser->filter)
+                                  ? "No race has a thread that matches the filter."
+                                  : "The checks found no race.");
     browser->finding = view->finding;
     return wt_fill(browser, &view->slot, view->finding->id, "Reading both sides", load, view, error);
 }

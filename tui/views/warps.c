@@ -41,16 +41,15 @@ static bool has_match(const wt_browser *browser, uint64_t block)
     return false;
 }
 
-/* A hang's own threads are only those that poll, so its filter hides no block. */
 static bool list_rows(void *state, wt_error *error)
 {
     warps_view *view = state;
     const wt_browser *browser = view->browser;
-    bool is_filtered = browser->filter.predicate && !wt_predicate_sole_finding(browser->filter.predicate);
+
     view->rows.count = 0;
     for (size_t i = 0; i < view->standing.blocks.count; i++) {
         const wt_standing_block *block = &view->standing.blocks.items[i];
-        if (is_filtered && !has_match(browser, block->block)) continue;
+        if (wt_filter_hides(&browser->filter) && !has_match(browser, block->block)) continue;
         if (block->block <= browser->focus.thread.block) view->list.cursor = view->rows.count;
         if (!wt_array_push(&view->rows, block)) return wt_fail_memory(error);
     }
