@@ -179,6 +179,9 @@ static void follow_load(wt_browser *browser, const wt_walk_step *step)
         return;
     }
     wt_course_go_to_write(browser, &it.provider.byte);
+    if (it.load.buffer && wt_buffer_has_unseen_writers(it.load.buffer))
+        wt_error_set(&browser->message, "%s The host or a peer can also write it unseen.",
+                     browser->message.message);
     if (it.provider.copies)
         wt_error_set(&browser->message, "%s It was copied on the device since.", browser->message.message);
 }

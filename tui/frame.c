@@ -116,7 +116,10 @@ static void draw_status(const wt_browser *browser, wt_area area)
     } else {
         const char *slash = strrchr(browser->trace->path, '/');
         wt_draw(&pen, WT_FAINT, " %s", slash ? slash + 1 : browser->trace->path);
-        if (flaw) wt_draw(&pen, WT_DOUBTFUL, "  is incomplete: %s", flaw);
+        if (flaw)
+            wt_draw(&pen, WT_DOUBTFUL, "  is incomplete: %s", flaw);
+        else if (browser->trace->has_omissions)
+            wt_draw(&pen, WT_DOUBTFUL, "  holds a part of the run");
     }
 }
 

@@ -26,6 +26,8 @@ static bool read_byte(const wt_snapshot_request *request, wt_provider *provider,
     wt_snapshot snapshot;
     bool ok = wt_snapshot_read(&snapshot, request, error);
     if (ok) provider->byte = snapshot.bytes[0];
+    provider->byte.unordered |=
+        ok && request->expected && provider->byte.has_value && provider->byte.value != *request->expected;
     provider->address = request->start;
     wt_snapshot_free(&snapshot);
     return ok;

@@ -28,7 +28,7 @@ static void add_call(wt_snapshot_byte *byte, uint64_t address, const wt_history_
 {
     const wt_host_event *call = entry->host;
     if (entry->kind == WT_ENTRY_UNSEEN) {
-        if (!byte->unseen) byte->unseen = entry->launch;
+        if (!byte->unseen) byte->unseen = call;
         return;
     }
     if (!wt_call_covers(call, address)) return;
@@ -45,6 +45,19 @@ static void add_entry(wt_snapshot *snapshot, const wt_history_entry *entry)
     for (size_t i = 0; i < wt_snapshot_size(&snapshot->request); i++)
         if (!snapshot->bytes[i].write.call)
             add_call(&snapshot->bytes[i], address_of(&snapshot->request, i), entry);
+}
+
+static void add_unseen(wt_snapshot *snapshot, const wt_host_event *call)
+{
+    add_entry(snapshot, &(wt_history_entry){.kind = WT_ENTRY_UNSEEN, .host = call});
+}
+
+/* Work was left out here: by a trigger, by a loss, or because only some of a launch's blocks were recorded.
+ */
+static bool hides_work(const wt_host_event *event)
+{
+    return (event->kind == WT_HOST_GAP && event->flags & (WT_GAP_OMITTED | WT_GAP_LOST)) ||
+           (event->kind == WT_HOST_LAUNCH && event->launch.end_block);
 }
 
 static int compare_latest_first(const void *left, const void *right)
@@ -92,6 +105,7 @@ static bool go_back(wt_snapshot *snapshot, const wt_history *calls, wt_error *er
         if (event->kind == WT_HOST_LAUNCH &&
             !wt_snapshot_add_launch(snapshot, &from->trace->launches[event->launch.number], &changed, error))
             return false;
+        if (hides_work(event)) add_unseen(snapshot, event);
         for (; next < calls->entries.count && calls->entries.items[next].position >= position; next++) {
             const wt_history_entry *entry = &calls->entries.items[next];
             if (entry->position > position || entry->kind == WT_ENTRY_FREE) continue;
@@ -118,7 +132,7 @@ static bool read_window(wt_snapshot *snapshot, wt_error *error)
     bool changed;
     if (!wt_snapshot_add_launch(snapshot, launch, &changed, error)) return false;
     if (snapshot->request.space != WT_LOCAL && launch->code_flags & WT_WRITES_SHARED_UNSEEN)
-        add_entry(snapshot, &(wt_history_entry){.kind = WT_ENTRY_UNSEEN, .launch = launch});
+        add_unseen(snapshot, launch->event);
     return true;
 }
 
@@ -181,8 +195,10 @@ static wt_label write_label(const wt_trace *trace, const wt_last_write *write)
 wt_label wt_last_write_label(const wt_trace *trace, const wt_snapshot_byte *byte)
 {
     wt_label label = write_label(trace, &byte->write);
+    if (byte->unseen && byte->unseen->kind == WT_HOST_GAP)
+        return wt_phrase("%s; work that the trace leaves out may have written it since", label.text);
     if (byte->unseen)
         return wt_phrase("%s; launch %" PRIu64 " may have written it unseen", label.text,
-                         byte->unseen->number);
+                         trace->launches[byte->unseen->launch.number].number);
     return byte->unordered ? wt_phrase("%s; the order is not certain", label.text) : label;
 }

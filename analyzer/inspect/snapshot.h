@@ -42,7 +42,8 @@ typedef struct {
 
 typedef struct {
     wt_last_write write;
-    const wt_launch *unseen; /* a later launch that may have written it without leaving an event, or NULL */
+    /* A later launch that may have written it without leaving an event, or a gap in the trace; or NULL. */
+    const wt_host_event *unseen;
     bool has_value;
     uint8_t value;
     bool unordered; /* the trace does not show that `write` is the one that counts */

@@ -72,14 +72,14 @@ static void lay_out(wt_memory_state *view, wt_area area)
         wt_element_bytes(view);
     wt_cut_left(&area, snprintf(NULL, 0, " %" PRId64 " ", WT_MAX(furthest, LEAST_MARGIN_NUMBER)));
     view->cells = area;
-    int fitting = area.width / cell_widths[view->type];
+    int fitting = 1;
+    while (fitting * 2 * cell_widths[view->type] <= area.width)
+        fitting *= 2;
     int64_t row = (int64_t)(view->chosen_row ? view->chosen_row
                                              : view->region.row_bytes / (uint64_t)wt_element_bytes(view));
-    if (row == 0 || row > MOST_ROW_ELEMENTS)
-        for (row = 1; row * 2 <= fitting;)
-            row *= 2;
+    if (row == 0 || row > MOST_ROW_ELEMENTS) row = fitting;
     view->row_elements = row;
-    view->columns = (int)WT_MIN(fitting, row);
+    view->columns = row <= area.width / cell_widths[view->type] ? (int)row : fitting;
     view->cell_width = WT_MIN(area.width / view->columns, cell_widths[view->type] * 3 / 2);
     view->text_width = cell_widths[view->type] - 1;
     view->rows = area.height;
