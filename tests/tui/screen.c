@@ -7,7 +7,7 @@
 #include "base/array.h"
 #include "base/system.h"
 
-enum { MOST_ARGUMENTS = 512, NAP_MS = 15, PATIENCE_SECONDS = 5, MOUSE_OFFSET = 33 };
+enum { MOST_ARGUMENTS = 512, NAP_MS = 15, PATIENCE_SECONDS = 90, MOUSE_OFFSET = 33 };
 
 static const char *socket_path;
 
