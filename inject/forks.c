@@ -5,8 +5,8 @@
 
 #include "inject/loaded.h"
 
-/* What atexit and C++'s static objects register through. NOLINTNEXTLINE(bugprone-reserved-identifier,cert-*)
- */
+/* What atexit and C++'s static objects register through. */
+/* NOLINTNEXTLINE(bugprone-reserved-identifier) */
 int __cxa_atexit(void (*run)(void *), void *argument, void *library);
 
 typedef struct {
