@@ -62,7 +62,7 @@ add_custom_command(
             $<$<BOOL:${WARPTRACE_WERROR}>:--Werror=all-warnings> -Xfatbin=-compress-all
             -I${PROJECT_SOURCE_DIR} -isystem ${WT_SANITIZER_INCLUDE}
             ${CMAKE_CURRENT_SOURCE_DIR}/device/patches.cu -o ${patches}
-    DEPENDS device/patches.cu device/bounds.cuh device/ring.cuh device/values.cuh device/warp.cuh
+    DEPENDS device/patches.cu device/bounds.cuh device/quick.cuh device/ring.cuh device/values.cuh device/warp.cuh
             device/withhold.cuh device/control.h ../collector/channel.h ../format/kinds.h
     COMMENT "Compiling the device patches"
     COMMAND_EXPAND_LISTS

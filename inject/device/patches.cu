@@ -1,26 +1,33 @@
 /* The functions that the Sanitizer API calls before each patched instruction: they say what it does. */
 #include <sanitizer_patching.h>
 
-#include "inject/device/withhold.cuh"
+#include "inject/device/quick.cuh"
 
-/* Defines a patch whose body sees `lanes`. They leave it together, as they came. */
-#define PATCH(name, parameters, arguments)                                                                   \
-    WT_INLINE void name(const warp &lanes UNWRAP parameters);                                                \
+/* Defines a patch whose body sees the caller, `by`. The lanes must leave it together, as they came. */
+#define QUICK_PATCH(name, parameters, arguments)                                                             \
+    WT_INLINE void name(caller by UNWRAP parameters);                                                        \
     extern "C" __device__ __noinline__ SanitizerPatchResult wt_patch_##name(void *userdata,                  \
                                                                             uint64_t pc UNWRAP parameters)   \
     {                                                                                                        \
-        if (!is_recorded(userdata)) return SANITIZER_PATCH_SUCCESS;                                          \
-        warp lanes = warp_at(userdata, pc);                                                                  \
-        name(lanes UNWRAP arguments);                                                                        \
-        __syncwarp(lanes.mask);                                                                              \
+        uint32_t short_pc = pc >> WT_PC_SHIFT;                                                               \
+        if (is_recorded(userdata)) name({userdata, short_pc, lanes_at(short_pc)} UNWRAP arguments);          \
         return SANITIZER_PATCH_SUCCESS;                                                                      \
     }                                                                                                        \
-    WT_INLINE void name(const warp &lanes UNWRAP parameters)
+    WT_INLINE void name(caller by UNWRAP parameters)
+
+/* Defines a patch whose body sees `lanes`, and may part them. */
+#define PATCH(name, parameters, arguments)                                                                   \
+    WT_INLINE void name##_body(const warp &lanes UNWRAP parameters);                                         \
+    QUICK_PATCH(name, parameters, arguments)                                                                 \
+    {                                                                                                        \
+        name##_body(lanes_of(by) UNWRAP arguments);                                                          \
+        __syncwarp(by.mask);                                                                                 \
+    }                                                                                                        \
+    WT_INLINE void name##_body(const warp &lanes UNWRAP parameters)
 #define UNWRAP(...) __VA_OPT__(, ) __VA_ARGS__
 
-#define MEMORY_PATCH(name)                                                                                   \
-    PATCH(name, (void *pointer, uint32_t size, uint32_t flags, const void *data),                            \
-          (pointer, size, flags, data))
+#define MEMORY_PATCH(kind, name)                                                                             \
+    kind(name, (void *pointer, uint32_t size, uint32_t flags, const void *data), (pointer, size, flags, data))
 
 constexpr uint32_t BULK_UNIT_BYTES = 16, MEMSET_UNIT_BYTES = 8, MATRIX_ROWS = 8;
 
@@ -30,17 +37,33 @@ WT_OUT_OF_LINE void note_at(warp lanes, uint32_t kind, uint32_t space, uint64_t 
     record(only(lanes, __match_any_sync(lanes.mask, operand)), {kind, space, 0, 0, address, operand});
 }
 
-/* Entry and exit. */
-
-PATCH(BLOCK_ENTER, (), ())
+WT_OUT_OF_LINE void note_plain(caller by, uint32_t kind, uint64_t operand, uint32_t flags)
 {
-    record_frequent(lanes, WT_ENTER, (uint64_t)read_smid() << 32 | stack_top());
+    record_plain(lanes_of(by), kind, operand, flags);
+    __syncwarp(by.mask);
 }
 
-PATCH(BLOCK_EXIT, (), ())
+/* For the kinds without addresses that every kernel has. */
+WT_INLINE void note_frequent(caller by, uint32_t kind, uint64_t operand = 0, uint32_t flags = 0)
 {
-    record_frequent(lanes, WT_EXIT);
-    finish(lanes);
+    if (is_block_short() && operand >> WT_ADDRESS_BITS == 0)
+        write_plain(by, kind, operand, flags);
+    else
+        note_plain(by, kind, operand, flags);
+}
+
+/* Entry and exit. */
+
+QUICK_PATCH(BLOCK_ENTER, (), ())
+{
+    note_frequent(by, WT_ENTER, (uint64_t)read_smid() << 32 | stack_top());
+}
+
+QUICK_PATCH(BLOCK_EXIT, (), ())
+{
+    note_frequent(by, WT_EXIT);
+    finish(lanes_of(by));
+    __syncwarp(by.mask);
 }
 
 /* Loads, stores and atomics. */
@@ -70,40 +93,46 @@ WT_INLINE access describe_own(uint32_t space, void *pointer, uint32_t size, uint
     return describe(space, (int64_t)(int32_t)offset, __cvta_local_to_generic(offset), size, flags, data);
 }
 
-WT_OUT_OF_LINE void note_unusual(warp lanes, uint32_t space, void *pointer, uint32_t size, uint32_t flags,
+WT_OUT_OF_LINE void note_unusual(caller by, uint32_t space, void *pointer, uint32_t size, uint32_t flags,
                                  const void *data)
 {
+    warp lanes = lanes_of(by);
     access what = describe_own(space, pointer, size, flags, data);
-    if (flags & SANITIZER_MEMORY_DEVICE_FLAG_PREFETCH)
-        return note_at(lanes, WT_PREFETCH, space, what.address, 0);
     if (space == WT_GLOBAL && (__isConstant(pointer) || __isGridConstant(pointer))) what.space = WT_CONSTANT;
-    guard_and_record(only(lanes, __match_any_sync(lanes.mask, what.space)), what);
+    if (flags & SANITIZER_MEMORY_DEVICE_FLAG_PREFETCH)
+        note_at(lanes, WT_PREFETCH, space, what.address, 0);
+    else
+        guard_and_record(only(lanes, __match_any_sync(lanes.mask, what.space)), what);
+    __syncwarp(by.mask);
 }
 
-WT_INLINE void note_access(const warp &lanes, uint32_t space, void *pointer, uint32_t size, uint32_t flags,
+WT_INLINE void note_access(caller by, uint32_t space, void *pointer, uint32_t size, uint32_t flags,
                            const void *data)
 {
-    if (flags & SANITIZER_MEMORY_DEVICE_FLAG_PREFETCH ||
-        !record_if_usual(lanes, describe_own(space, pointer, size, flags, data)))
-        note_unusual(lanes, space, pointer, size, flags, data);
+    wt_record_header header = {};
+    if (!(flags & SANITIZER_MEMORY_DEVICE_FLAG_PREFETCH) &&
+        describe_short(by, describe_own(space, pointer, size, flags, data), &header))
+        write_short(by, header);
+    else
+        note_unusual(by, space, pointer, size, flags, data);
 }
 
-MEMORY_PATCH(GLOBAL_MEMORY_ACCESS)
+MEMORY_PATCH(QUICK_PATCH, GLOBAL_MEMORY_ACCESS)
 {
-    note_access(lanes, WT_GLOBAL, pointer, size, flags, data);
+    note_access(by, WT_GLOBAL, pointer, size, flags, data);
 }
 
-MEMORY_PATCH(SHARED_MEMORY_ACCESS)
+MEMORY_PATCH(QUICK_PATCH, SHARED_MEMORY_ACCESS)
 {
-    note_access(lanes, WT_SHARED, pointer, size, flags, data);
+    note_access(by, WT_SHARED, pointer, size, flags, data);
 }
 
-MEMORY_PATCH(LOCAL_MEMORY_ACCESS)
+MEMORY_PATCH(QUICK_PATCH, LOCAL_MEMORY_ACCESS)
 {
-    note_access(lanes, WT_LOCAL, pointer, size, flags, data);
+    note_access(by, WT_LOCAL, pointer, size, flags, data);
 }
 
-MEMORY_PATCH(REMOTE_SHARED_MEMORY_ACCESS)
+MEMORY_PATCH(PATCH, REMOTE_SHARED_MEMORY_ACCESS)
 {
     uint32_t address = (uint64_t)pointer;
     const void *readable = nullptr;
@@ -159,16 +188,27 @@ PATCH(SET_SHARED_MEMORY_SIZE, (uint32_t size), (size))
 
 /* Barriers. */
 
-PATCH(BARRIER, (uint32_t number, uint32_t threads, uint32_t flags), (number, threads, flags))
+WT_OUT_OF_LINE void note_counted_barrier(caller by, uint64_t operand, uint32_t flags)
 {
-    record_frequent(lanes, WT_BARRIER, (uint64_t)threads << 32 | number,
-                    flags & SANITIZER_BARRIER_FLAG_UNALIGNED_ALLOWED ? WT_UNALIGNED : 0);
-    if (threads && leads(lanes)) flag_launch(lanes.control, slot_of(lanes), HAS_COUNTED_BARRIER);
+    warp lanes = lanes_of(by);
+    record_plain(lanes, WT_BARRIER, operand, flags);
+    if (leads(lanes)) flag_launch(lanes.control, slot_of(lanes), HAS_COUNTED_BARRIER);
+    __syncwarp(by.mask);
 }
 
-PATCH(SYNCWARP, (uint32_t mask), (mask))
+QUICK_PATCH(BARRIER, (uint32_t number, uint32_t threads, uint32_t flags), (number, threads, flags))
 {
-    record_frequent(only(lanes, __match_any_sync(lanes.mask, mask)), WT_SYNCWARP, mask);
+    uint32_t unaligned = flags & SANITIZER_BARRIER_FLAG_UNALIGNED_ALLOWED ? WT_UNALIGNED : 0;
+    if (threads)
+        note_counted_barrier(by, (uint64_t)threads << 32 | number, unaligned);
+    else
+        note_frequent(by, WT_BARRIER, number, unaligned);
+}
+
+QUICK_PATCH(SYNCWARP, (uint32_t mask), (mask))
+{
+    note_frequent({by.userdata, by.pc, __match_any_sync(by.mask, mask)}, WT_SYNCWARP, mask);
+    __syncwarp(by.mask);
 }
 
 PATCH(CLUSTER_BARRIER_ARRIVE, (), ())

@@ -43,22 +43,27 @@ WT_OUT_OF_LINE bool await_tail(wt_control *control, uint32_t ring, uint64_t word
     }
 }
 
-/* For one lane to call. The record's place in the ring, once it is free; or ABANDONED. */
-WT_INLINE uint64_t reserve(wt_control *control, uint32_t ring, uint32_t words)
+/* For one lane to call. Takes a place in the ring. False if it must go through await_place. */
+WT_INLINE bool reserve(wt_control *control, uint32_t ring, uint32_t words, uint64_t *place)
 {
     wt_ring_counters *counters = &control->rings[ring];
     uint64_t tail = fresh(counters->tail);
-    uint64_t place = atomicAdd(&counters->head, words);
+    *place = atomicAdd(&counters->head, words);
+    return *place + words <= tail + control->settings.shape.ring_words;
+}
+
+/* Heeds the notices that came with a place, and returns it once it is free; or ABANDONED. */
+WT_INLINE uint64_t await_place(wt_control *control, uint32_t ring, uint64_t place, uint32_t words)
+{
     if (place >= FAULT_PENDING) {
         fault_if_stalled(control);
         if (place & ABANDONED) return ABANDONED;
         place -= FAULT_PENDING;
     }
     uint32_t capacity = control->settings.shape.ring_words;
-    if (place + words > tail + capacity &&
-        !await_tail(control, ring, place + words - capacity, WT_MIN_RING_WORDS))
-        return ABANDONED;
-    return place;
+    bool is_free =
+        place + words <= capacity || await_tail(control, ring, place + words - capacity, WT_MIN_RING_WORDS);
+    return is_free ? place : ABANDONED;
 }
 
 WT_INLINE uint64_t *word_at(const wt_control *control, uint32_t ring, uint64_t place)
@@ -80,9 +85,12 @@ WT_INLINE void store_pair(uint64_t *at, uint64_t first, uint64_t second)
 /* Where there are two lanes, each stores half, so that the cell crosses the bus in one piece. */
 WT_INLINE void store_cell(const warp &lanes, uint64_t *at, const uint64_t *words)
 {
-    uint32_t rank = __popc(lanes.mask & ((1U << read_laneid()) - 1));
-    if (rank < 2) store_pair(at + 2 * rank, words[rank ? 2 : 0], words[rank ? 3 : 1]);
-    if (__popc(lanes.mask) == 1) store_pair(at + 2, words[2], words[3]);
+    uint32_t lane = 1U << read_laneid(), others = lanes.mask & (lanes.mask - 1);
+    bool is_first = lane == (lanes.mask ^ others), is_second = lane == (others & -others);
+    uint64_t left = words[0], right = words[1];
+    if (is_second) left = words[2], right = words[3];
+    if (is_first || is_second) store_pair(at + 2 * is_second, left, right);
+    if (!others) store_pair(at + 2, words[2], words[3]);
 }
 
 WT_INLINE wt_record_header header_of(const warp &lanes, uint32_t kind, uint32_t space, uint32_t flags)
@@ -104,7 +112,8 @@ WT_INLINE uint64_t begin_record(const warp &lanes, wt_record_header header, uint
 {
     uint32_t ring = ring_of(lanes);
     uint64_t place = 0;
-    if (leads(lanes)) place = reserve(lanes.control, ring, words);
+    if (leads(lanes) && !reserve(lanes.control, ring, words, &place))
+        place = await_place(lanes.control, ring, place, words);
     place = __shfl_sync(lanes.mask, place, leader(lanes));
     if (place == ABANDONED) return ABANDONED;
     header.stamp = now_ns() >> WT_STAMP_SHIFT;
@@ -159,7 +168,7 @@ WT_OUT_OF_LINE uint64_t record(warp lanes, access what)
         header.has_list = true;
         header.is_wide = __any_sync(lanes.mask, what.address >> WT_ADDRESS_BITS != 0);
     }
-    header.has_values = keeps_values(lanes, what.value, what.size_bytes);
+    header.has_values = __any_sync(lanes.mask, wants_value(lanes.control, what.value, what.size_bytes));
     uint32_t value_planes = header.has_values ? wt_value_planes(what.size_bytes) : 0;
     uint32_t count = __popc(lanes.mask), planes = header.has_list + header.is_wide + value_planes;
     wt_pack_header(&header, &fields);
@@ -191,35 +200,6 @@ WT_OUT_OF_LINE uint64_t record(warp lanes, access what)
 WT_OUT_OF_LINE uint64_t record_plain(warp lanes, uint32_t kind, uint64_t operand = 0, uint32_t flags = 0)
 {
     return record(lanes, {kind, WT_NO_SPACE, flags, 0, operand});
-}
-
-/* These two write a record that is only a header. They are false, having done nothing, for any other. */
-
-WT_INLINE bool record_short(const warp &lanes, wt_record_header header, wt_record_fields fields)
-{
-    fields.block = linear_block();
-    wt_pack_header(&header, &fields);
-    if (header.has_extra) return false;
-    begin_record(lanes, header, WT_CELL_WORDS);
-    return true;
-}
-
-WT_INLINE bool record_short_access(const warp &lanes, const access &what)
-{
-    if (keeps_values(lanes, what.value, what.size_bytes)) return false;
-    wt_record_fields fields = {__shfl_sync(lanes.mask, what.address, leader(lanes)), 0, 0, what.size_bytes};
-    uint32_t row_shift = WT_SINGLE_ROW;
-    if (!fit_strides(lanes, what.address, &fields, &row_shift)) return false;
-    wt_record_header header = header_of(lanes, what.kind, what.space, what.flags);
-    header.row_shift = row_shift;
-    return record_short(lanes, header, fields);
-}
-
-/* record_plain, for the kinds that every kernel has. */
-WT_INLINE void record_frequent(const warp &lanes, uint32_t kind, uint64_t operand = 0, uint32_t flags = 0)
-{
-    if (!record_short(lanes, header_of(lanes, kind, WT_NO_SPACE, flags), {operand}))
-        record_plain(lanes, kind, operand, flags);
 }
 
 #endif

@@ -35,11 +35,11 @@ WT_INLINE bool may_be_nan_or_infinite(const void *at, uint32_t size_bytes)
     return suspect;
 }
 
-WT_INLINE bool keeps_values(const warp &lanes, const void *at, uint32_t size_bytes)
+/* A warp keeps its values if any lane wants its own. */
+WT_INLINE bool wants_value(const wt_control *control, const void *at, uint32_t size_bytes)
 {
-    uint32_t mode = lanes.control->settings.values;
-    if (!at || mode == WT_VALUES_NONE) return false;
-    return mode == WT_VALUES_ALL || __any_sync(lanes.mask, may_be_nan_or_infinite(at, size_bytes));
+    uint32_t mode = control->settings.values;
+    return at && mode != WT_VALUES_NONE && (mode == WT_VALUES_ALL || may_be_nan_or_infinite(at, size_bytes));
 }
 
 #endif

@@ -69,17 +69,18 @@ WT_INLINE bool is_recorded(const void *userdata)
             wt_interval_has(control_in(userdata)->settings.blocks, linear_block()));
 }
 
-WT_INLINE warp warp_at(const void *userdata, uint64_t pc)
+/* Lanes that came from different instructions can meet inside a patch. */
+WT_INLINE uint32_t lanes_at(uint32_t pc)
+{
+    return __match_any_sync(__activemask(), pc);
+}
+
+WT_INLINE warp warp_at(const void *userdata, uint32_t pc, uint32_t mask)
 {
     uint64_t grid_id;
-    asm("mov.u64 %0, %%gridid;" : "=l"(grid_id));
-    warp lanes;
-    lanes.control = control_in(userdata);
-    lanes.key = wt_launch_key((uint64_t)userdata >> WT_USERDATA_TAG_SHIFT, grid_id);
-    lanes.pc = pc >> WT_PC_SHIFT;
-    /* Lanes that came from different instructions can meet inside a patch. */
-    lanes.mask = __match_any_sync(__activemask(), lanes.pc);
-    return lanes;
+    asm volatile("mov.u64 %0, %%gridid;" : "=l"(grid_id));
+    return {control_in(userdata), wt_launch_key((uint64_t)userdata >> WT_USERDATA_TAG_SHIFT, grid_id), pc,
+            mask};
 }
 
 WT_INLINE warp only(warp lanes, uint32_t mask)

@@ -125,11 +125,4 @@ WT_OUT_OF_LINE void guard_and_record(warp lanes, access what)
         record(lanes, what);
 }
 
-/* The same for the usual access, which is plainly harmless; false, having done nothing, for any other. */
-WT_INLINE bool record_if_usual(const warp &lanes, const access &what)
-{
-    bool is_usual = !what.operand && !is_misaligned(what) && is_reachable(lanes, what, false);
-    return __all_sync(lanes.mask, is_usual) && record_short_access(lanes, what);
-}
-
 #endif
