@@ -15,6 +15,7 @@
 #ifndef WT_COLLECTOR_CHANNEL_H
 #define WT_COLLECTOR_CHANNEL_H
 
+#include <stdbool.h>
 #include <stdint.h>
 
 #include "format/kinds.h"
@@ -29,7 +30,6 @@ enum {
     WT_CELL_WORDS = 4,
     WT_MAX_RINGS = 256,
     WT_MIN_RING_WORDS = 512, /* holds the longest record */
-    WT_RING_GROUP = 16,      /* so many consecutive blocks go to consecutive rings, and to one thread */
     WT_LAUNCH_TAGS = 1 << 16,
     WT_PAGE_SHIFT = 21,
     WT_MAPPED_PAGES = 1 << 26,
@@ -103,7 +103,7 @@ typedef struct {
     uint64_t first, end;
 } wt_interval;
 
-WT_EITHER_SIDE int wt_interval_has(wt_interval interval, uint64_t number)
+WT_EITHER_SIDE bool wt_interval_has(wt_interval interval, uint64_t number)
 {
     return !interval.end || (number >= interval.first && number < interval.end);
 }
@@ -142,7 +142,7 @@ WT_EITHER_SIDE uint32_t wt_key_hash(uint32_t launch_key)
 
 WT_EITHER_SIDE uint32_t wt_ring_of(wt_channel_shape shape, uint32_t launch_key, uint64_t block)
 {
-    return ((uint32_t)block + wt_key_hash(launch_key) * WT_RING_GROUP) & (shape.ring_count - 1);
+    return ((uint32_t)block + wt_key_hash(launch_key)) & (shape.ring_count - 1);
 }
 
 WT_EITHER_SIDE uint32_t wt_value_planes(uint32_t size_bytes)
@@ -193,6 +193,14 @@ WT_EITHER_SIDE void wt_pack_header(wt_record_header *header, const wt_record_fie
                         fields->block >> WT_BLOCK_BITS || size != 1U << code >> 1 ||
                         lane != wt_sign_extend((uint32_t)lane, lane_bits) ||
                         row != wt_sign_extend((uint32_t)row, WT_STRIDE_BITS - WT_LANE_STRIDE_BITS);
+}
+
+WT_EITHER_SIDE void wt_unpack_strides(const wt_record_header *header, int32_t *lane, int32_t *row)
+{
+    uint32_t strides = header->strides;
+    bool is_single = header->row_shift == WT_SINGLE_ROW;
+    *lane = wt_sign_extend(strides, is_single ? WT_STRIDE_BITS : WT_LANE_STRIDE_BITS);
+    *row = is_single ? 0 : wt_sign_extend(strides, WT_STRIDE_BITS) >> WT_LANE_STRIDE_BITS;
 }
 
 WT_EITHER_SIDE void wt_pack_extra(wt_record_extra *extra, const wt_record_fields *fields)

@@ -90,12 +90,19 @@ static inline unsigned wt_lane_rank(uint32_t mask, unsigned lane)
     return wt_lane_count(mask & ((1U << lane) - 1));
 }
 
+/* How far a lane's address lies from lane 0's. */
+static inline uint64_t wt_lane_offset(int32_t lane_stride, int32_t row_stride, unsigned row_shift,
+                                      unsigned lane)
+{
+    int64_t row = lane >> row_shift, column = lane & ((1U << row_shift) - 1);
+    return (uint64_t)(row * row_stride + column * lane_stride);
+}
+
 /* `lane` must be active. */
 static inline uint64_t wt_lane_address(const wt_batch *batch, const wt_event *event, unsigned lane)
 {
     if (event->list != WT_NONE) return batch->addresses.items[event->list + wt_lane_rank(event->mask, lane)];
-    int64_t row = lane >> event->row_shift, column = lane & ((1U << event->row_shift) - 1);
-    return event->address + (uint64_t)(row * event->row_stride + column * event->lane_stride);
+    return event->address + wt_lane_offset(event->lane_stride, event->row_stride, event->row_shift, lane);
 }
 
 /* `lane` must be active. NULL if the event has no values. */

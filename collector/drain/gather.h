@@ -14,12 +14,13 @@ typedef struct {
     uint32_t key, block_threads;
     bool has_clusters;
     wt_placed_function kernel;
+    char apart[64]; /* what all threads read stays out of the cache line that they write */
     atomic_uint_fast64_t ended_blocks;
     atomic_uint whole_chunks;
     atomic_bool has_withheld;
 } wt_flight;
 
-enum { WT_MAX_DRAIN_THREADS = WT_MAX_RINGS / WT_RING_GROUP };
+enum { WT_MAX_DRAIN_THREADS = 16 };
 
 /* What one thread uses for all its launches. Starts zeroed but for the first three. */
 typedef struct {
@@ -42,6 +43,9 @@ void wt_gather_free(wt_gather *gather);
 
 /* The record's event must have its time. Writes a chunk when there is enough for one. */
 bool wt_gather_add(wt_gather *gather, wt_record *record, wt_error *error);
+/* The same for the short records at the ring's tail, which are most, until one that is not or `limit` words
+ * of the ring have been read. Leaves the stamp of the last in `stamp`. */
+bool wt_gather_add_short(wt_gather *gather, wt_ring *ring, uint64_t limit, uint32_t *stamp, wt_error *error);
 /* Writes all that it holds. */
 bool wt_gather_flush(wt_gather *gather, wt_error *error);
 

@@ -3,11 +3,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/map.h"
-
 static void empty(wt_pile *block)
 {
-    block->entries.count = block->addresses.count = block->values.count = block->segment_starts.count = 0;
+    block->entries.count = block->long_events.count = 0;
+    block->addresses.count = block->values.count = block->segment_starts.count = 0;
     block->first_poll = block->last_ordered_warp = 0;
     block->lowest_barrier = UINT32_MAX;
     for (unsigned i = 0; i < block->warp_count; i++)
@@ -28,22 +27,27 @@ void wt_pile_free(wt_pile *block)
 {
     if (!block) return;
     free(block->entries.items);
+    free(block->long_events.items);
     free(block->addresses.items);
     free(block->values.items);
     free(block->segment_starts.items);
     free(block);
 }
 
-bool wt_pile_advances(wt_pile *block, const wt_record *record)
+static inline wt_event event_of(const wt_pile *block, const wt_pile_entry *entry)
 {
-    const wt_event *event = &record->event;
-    if (record->site.kind == WT_STORE && record->site.space != WT_LOCAL) return true;
-    uint64_t address = event->list == WT_NONE ? event->address : record->addresses[0];
-    uint32_t hash = (uint32_t)wt_hash_mix(address, event->site) | 1;
-    uint32_t *last = &block->warps[event->warp].last_at_site[event->site % WT_REMEMBERED_SITES];
-    bool is_new = *last != hash;
-    *last = hash;
-    return is_new || record->site.kind == WT_EXIT;
+    if (entry->is_long) return block->long_events.items[entry->operand].event;
+    return (wt_event){.address = entry->address,
+                      .operand = entry->operand,
+                      .site = entry->site,
+                      .mask = entry->mask,
+                      .repeat = 1,
+                      .list = WT_NONE,
+                      .values = WT_NONE,
+                      .lane_stride = entry->lane_stride,
+                      .row_stride = entry->row_stride,
+                      .row_shift = entry->row_shift,
+                      .warp = entry->warp};
 }
 
 static size_t value_bytes(const wt_record *record)
@@ -86,10 +90,11 @@ static uint32_t find_repeated(const wt_pile *block, const wt_record *record)
     uint32_t index = block->warps[record->event.warp].latest;
     for (unsigned steps = 0; index != WT_NONE && steps < 2 * WT_WARP_LANES; steps++) {
         const wt_pile_entry *entry = &block->entries.items[index];
-        if (entry->event.mask & record->event.mask)
-            return is_same(block, &entry->event, record) && entry->event.repeat < UINT32_MAX ? index
-                                                                                             : WT_NONE;
-        index = entry->earlier;
+        if (entry->mask & record->event.mask) {
+            wt_event old = event_of(block, entry);
+            return is_same(block, &old, record) && old.repeat < UINT32_MAX ? index : WT_NONE;
+        }
+        index = entry->is_long ? block->long_events.items[entry->operand].earlier : WT_NONE;
     }
     return WT_NONE;
 }
@@ -97,53 +102,40 @@ static uint32_t find_repeated(const wt_pile *block, const wt_record *record)
 static bool append(wt_pile *block, const wt_event *event)
 {
     wt_pile_warp *warp = &block->warps[event->warp];
-    if (!wt_array_reserve(&block->entries, 1)) return false;
-    wt_pile_entry *entry = &block->entries.items[block->entries.count];
-    __builtin_prefetch(entry + 4, 1);
-    entry->event = *event;
-    entry->earlier = warp->latest;
-    warp->latest = (uint32_t)block->entries.count++;
+    wt_pile_entry entry = {.address = event->address,
+                           .site = event->site,
+                           .mask = event->mask,
+                           .operand = (uint32_t)block->long_events.count,
+                           .warp = event->warp,
+                           .is_long = true};
+    if (!wt_array_push(&block->long_events, (wt_long_event){*event, warp->latest}) ||
+        !wt_array_push(&block->entries, entry))
+        return false;
+    warp->latest = (uint32_t)block->entries.count - 1;
     return true;
 }
 
 /* A folded event stands for the last repeat, so it moves behind whatever else the block did meanwhile. */
 static bool fold(wt_pile *block, uint32_t index, const wt_record *record)
 {
-    wt_event *event = &block->entries.items[index].event;
-    event->repeat++;
-    event->time_ns = record->event.time_ns;
-    block->warps[event->warp].owed_times |= event->mask;
+    wt_pile_entry *entry = &block->entries.items[index];
+    wt_event event = event_of(block, entry);
+    event.repeat++;
+    event.time_ns = record->event.time_ns;
+    block->warps[event.warp].owed_times |= event.mask;
     block->keeps_order = true;
-    if (index >= block->first_poll) return true;
-    wt_event moved = *event;
-    event->mask = 0;
-    return append(block, &moved);
+    if (index >= block->first_poll) {
+        block->long_events.items[entry->operand].event = event;
+        return true;
+    }
+    entry->mask = 0;
+    return append(block, &event);
 }
 
-static bool needs_recorded_order(const wt_pile_warp *warp, const wt_record *record)
+static bool needs_recorded_order(const wt_site *site)
 {
-    const wt_site *site = &record->site;
-    if (site->kind == WT_BARRIER) return record->event.operand || record->event.mask != warp->live_lanes;
     if (site->kind == WT_ATOMIC) return site->space != WT_GLOBAL;
     return site->kind >= WT_CLUSTER_ARRIVE && site->kind <= WT_MBARRIER;
-}
-
-/* Opens a segment wherever sorting by warp could put this event before one that it must follow. */
-static bool place_in_segment(wt_pile *block, wt_pile_warp *warp, const wt_record *record, bool is_ordered)
-{
-    bool is_released = warp->is_at_barrier && block->lowest_barrier <= warp->barriers;
-    if (is_released || (is_ordered && record->event.warp < block->last_ordered_warp)) {
-        if (!wt_array_push(&block->segment_starts, (uint32_t)block->entries.count)) return false;
-        block->lowest_barrier = UINT32_MAX;
-        block->last_ordered_warp = 0;
-    }
-    if (is_ordered) block->last_ordered_warp = record->event.warp;
-    warp->is_at_barrier = record->site.kind == WT_BARRIER;
-    /* To end is to arrive at the next barrier too. */
-    if (warp->is_at_barrier || record->site.kind == WT_EXIT || record->site.flags & WT_WITHHELD)
-        block->lowest_barrier = WT_MIN(block->lowest_barrier, warp->barriers + 1);
-    warp->barriers += warp->is_at_barrier;
-    return true;
 }
 
 static bool keep_payload(wt_pile *block, const wt_record *record, wt_event *event)
@@ -173,41 +165,41 @@ bool wt_pile_add(wt_pile *block, const wt_record *record, bool may_synchronise)
     uint32_t mask = record->event.mask, kind = record->site.kind;
     bool is_timed = may_synchronise || warp->owed_times & mask;
     warp->owed_times = may_synchronise ? warp->owed_times | mask : warp->owed_times & ~mask;
-    block->keeps_order |= needs_recorded_order(warp, record);
-    if (!place_in_segment(block, warp, record, is_timed || kind == WT_MALLOC || kind == WT_FREE) ||
-        !append(block, &record->event))
+    block->keeps_order |= needs_recorded_order(&record->site);
+    wt_event event = record->event;
+    if (!is_timed) event.time_ns = 0;
+    if (!wt_pile_keep_order(block, event.warp, is_timed || kind == WT_MALLOC || kind == WT_FREE) ||
+        !keep_payload(block, record, &event) || !append(block, &event))
         return false;
     block->first_poll = (uint32_t)block->entries.count;
-    wt_event *event = &block->entries.items[warp->latest].event;
-    if (!is_timed) event->time_ns = 0;
-    if (kind == WT_ENTER) warp->live_lanes |= mask;
-    if (kind == WT_EXIT || record->site.flags & WT_WITHHELD) {
-        block->threads_left -= WT_MIN(block->threads_left, wt_lane_count(mask));
-        warp->live_lanes &= ~mask;
-    }
-    return (event->list == WT_NONE && event->values == WT_NONE) || keep_payload(block, record, event);
+    wt_pile_follow(block, warp, &record->site, mask, event.operand);
+    return true;
 }
 
-static void copy_event(const wt_event *from, wt_event *to, const wt_batch *batch)
+static inline void copy_event(const wt_pile *block, const wt_pile_entry *from, wt_event *to,
+                              const wt_batch *batch)
 {
-    *to = *from;
+    *to = event_of(block, from);
+    if (!from->is_long) return;
     if (to->list != WT_NONE) to->list += (uint32_t)batch->addresses.count;
     if (to->values != WT_NONE) to->values += (uint32_t)batch->values.count;
 }
 
-static void copy_by_warp(const wt_pile_entry *first, const wt_pile_entry *end, unsigned warp_count,
+static void copy_by_warp(const wt_pile *block, const wt_pile_entry *first, const wt_pile_entry *end,
                          wt_batch *batch)
 {
-    uint32_t places[WT_BLOCK_WARPS] = {0};
-    for (const wt_pile_entry *entry = first; entry < end; entry++)
-        places[entry->event.warp]++;
-    for (unsigned warp = 0; warp < warp_count; warp++) {
-        uint32_t count = places[warp];
-        places[warp] = (uint32_t)batch->events.count;
-        batch->events.count += count;
+    uint32_t counts[WT_BLOCK_WARPS] = {0};
+    wt_event *places[WT_BLOCK_WARPS];
+    for (const wt_pile_entry *entry = first; entry < end; entry++) {
+        __builtin_prefetch(entry + 4 * WT_ENTRIES_AHEAD);
+        counts[entry->warp]++;
+    }
+    for (unsigned warp = 0; warp < block->warp_count; warp++) {
+        places[warp] = batch->events.items + batch->events.count;
+        batch->events.count += counts[warp];
     }
     for (const wt_pile_entry *entry = first; entry < end; entry++)
-        copy_event(&entry->event, &batch->events.items[places[entry->event.warp]++], batch);
+        copy_event(block, entry, places[entry->warp]++, batch);
 }
 
 static void copy_events(const wt_pile *block, wt_batch *batch)
@@ -215,13 +207,13 @@ static void copy_events(const wt_pile *block, wt_batch *batch)
     const wt_pile_entry *entries = block->entries.items;
     if (block->keeps_order) {
         for (size_t i = 0; i < block->entries.count; i++)
-            if (entries[i].event.mask)
-                copy_event(&entries[i].event, &batch->events.items[batch->events.count++], batch);
+            if (entries[i].mask)
+                copy_event(block, &entries[i], &batch->events.items[batch->events.count++], batch);
         return;
     }
     for (size_t i = 0, start = 0; i <= block->segment_starts.count; i++) {
         size_t end = i < block->segment_starts.count ? block->segment_starts.items[i] : block->entries.count;
-        copy_by_warp(entries + start, entries + end, block->warp_count, batch);
+        copy_by_warp(block, entries + start, entries + end, batch);
         start = end;
     }
 }

@@ -7,12 +7,22 @@
 
 #include "collector/drain/record.h"
 
-enum { WT_REMEMBERED_SITES = 16 };
+enum { WT_REMEMBERED_SITES = 16, WT_PILED_EVENT_BYTES = 64, WT_ENTRIES_AHEAD = 16 };
+
+/* An event. A short one, as nearly all are, has no list, values, time or repeats, and fits here whole. */
+typedef struct {
+    uint64_t address;
+    uint32_t site, mask; /* the mask is 0 once the event has been moved */
+    int32_t lane_stride, row_stride;
+    uint32_t operand; /* of a long one: its index in `long_events` */
+    uint8_t row_shift, warp;
+    bool is_long;
+} wt_pile_entry;
 
 typedef struct {
-    wt_event event;   /* its mask is 0 once it has been moved */
+    wt_event event;
     uint32_t earlier; /* the same warp's previous entry, or WT_NONE */
-} wt_pile_entry;
+} wt_long_event;
 
 typedef struct {
     uint32_t latest;     /* entry, or WT_NONE */
@@ -30,6 +40,7 @@ typedef struct {
     bool was_drained; /* some of its events are in a chunk already */
     bool keeps_order; /* it synchronises in ways that only the recorded order shows */
     WT_ARRAY(wt_pile_entry) entries;
+    WT_ARRAY(wt_long_event) long_events;
     WT_ARRAY(uint64_t) addresses;
     WT_ARRAY(uint8_t) values;
     uint32_t first_poll; /* only polls stand from this entry on */
@@ -43,20 +54,95 @@ typedef struct {
 void wt_pile_start(wt_pile *block, uint64_t id, uint32_t threads);
 void wt_pile_free(wt_pile *block);
 
-/* Whether the warp did anything but go round a loop that touches the same addresses. */
-bool wt_pile_advances(wt_pile *block, const wt_record *record);
-
 /* The record's event must have its site and time, which stays if it `may_synchronise` or another rule of
  * wt_event says so. False if memory ran out. */
 bool wt_pile_add(wt_pile *block, const wt_record *record, bool may_synchronise);
 
+/* What the events would take in a batch, at most. */
 static inline size_t wt_pile_bytes(const wt_pile *block)
 {
-    return block->entries.count * sizeof(wt_pile_entry) + block->addresses.count * sizeof(uint64_t) +
+    return block->entries.count * WT_PILED_EVENT_BYTES + block->addresses.count * sizeof(uint64_t) +
            block->values.count;
 }
 
 /* Moves the events into a new run of the batch, with their sites as they are. False if memory ran out. */
 bool wt_pile_drain(wt_pile *block, wt_batch *batch);
+
+/* The rest runs for every record, so it is inline. */
+
+/* Whether the warp did anything but go round a loop that touches the same addresses. */
+static inline bool wt_pile_advances(wt_pile_warp *warp, const wt_site *what, uint32_t site, uint64_t address)
+{
+    if (what->kind == WT_STORE && what->space != WT_LOCAL) return true;
+    uint32_t hash = (uint32_t)((address + ((uint64_t)~site << 40)) * 0x9e3779b97f4a7c15U >> 32);
+    uint32_t *last = &warp->last_at_site[site % WT_REMEMBERED_SITES];
+    bool is_new = *last != hash;
+    *last = hash;
+    return is_new || what->kind == WT_EXIT;
+}
+
+/* Opens a segment wherever sorting by warp could put the warp's next event before one that it must follow. */
+static inline bool wt_pile_keep_order(wt_pile *block, unsigned index, bool is_ordered)
+{
+    wt_pile_warp *warp = &block->warps[index];
+    bool is_released = warp->is_at_barrier && block->lowest_barrier <= warp->barriers;
+    if (is_released || (is_ordered && index < block->last_ordered_warp)) {
+        if (!wt_array_push(&block->segment_starts, (uint32_t)block->entries.count)) return false;
+        block->lowest_barrier = UINT32_MAX;
+        block->last_ordered_warp = 0;
+    }
+    if (is_ordered) block->last_ordered_warp = index;
+    warp->is_at_barrier = false;
+    return true;
+}
+
+/* Keeps track of which lanes run, and of the barriers that the warp has come to. */
+static inline void wt_pile_follow(wt_pile *block, wt_pile_warp *warp, const wt_site *what, uint32_t mask,
+                                  uint64_t operand)
+{
+    bool ends = what->kind == WT_EXIT || what->flags & WT_WITHHELD;
+    /* To end is to arrive at the next barrier too. */
+    if (ends || what->kind == WT_BARRIER)
+        block->lowest_barrier = WT_MIN(block->lowest_barrier, warp->barriers + 1);
+    if (what->kind == WT_BARRIER) {
+        block->keeps_order |= operand || mask != warp->live_lanes;
+        warp->is_at_barrier = true;
+        warp->barriers++;
+    }
+    if (what->kind == WT_ENTER) warp->live_lanes |= mask;
+    if (ends) {
+        block->threads_left -= WT_MIN(block->threads_left, wt_lane_count(mask));
+        warp->live_lanes &= ~mask;
+    }
+}
+
+/* Whether an event of this kind can be short, unless it may synchronise. */
+static inline bool wt_may_be_short(const wt_site *what)
+{
+    bool is_ordered = what->kind == WT_ATOMIC || what->kind == WT_MALLOC || what->kind == WT_FREE ||
+                      (what->kind >= WT_CLUSTER_ARRIVE && what->kind <= WT_MBARRIER);
+    return !is_ordered && !(what->flags & WT_WITHHELD);
+}
+
+/* Adds an event whose site may be short. False, having added nothing, if it needs wt_pile_add after all. */
+static inline bool wt_pile_add_short(wt_pile *block, const wt_site *what, const wt_pile_entry *entry)
+{
+    wt_pile_warp *warp = &block->warps[entry->warp];
+    if (warp->owed_times & entry->mask || !wt_array_has_room(&block->entries, 1)) return false;
+    if (what->kind == WT_LOAD && warp->latest != WT_NONE) {
+        const wt_pile_entry *latest = &block->entries.items[warp->latest];
+        bool may_repeat = !(latest->mask & entry->mask) ||
+                          (latest->site == entry->site && latest->address == entry->address);
+        if (may_repeat) return false;
+    }
+    if (warp->is_at_barrier && !wt_pile_keep_order(block, entry->warp, false)) return false;
+    wt_pile_entry *added = &block->entries.items[block->entries.count];
+    __builtin_prefetch(added + WT_ENTRIES_AHEAD, 1);
+    *added = *entry;
+    warp->latest = (uint32_t)block->entries.count++;
+    block->first_poll = (uint32_t)block->entries.count;
+    if (what->space == WT_NO_SPACE) wt_pile_follow(block, warp, what, entry->mask, entry->operand);
+    return true;
+}
 
 #endif

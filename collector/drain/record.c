@@ -2,21 +2,9 @@
 
 #include <string.h>
 
-enum { LOOK_AHEAD_WORDS = 64 };
-
 static uint64_t word_at(const wt_ring *ring, uint32_t index)
 {
     return __atomic_load_n(&ring->words[(ring->tail + index) & (ring->capacity - 1)], __ATOMIC_ACQUIRE);
-}
-
-/* The words are read in order, so each pair's tag is seen before its other word. */
-static inline bool read_cell(const wt_ring *ring, uint32_t index, uint64_t tag, uint64_t *words)
-{
-    for (uint32_t i = 0; i < WT_CELL_WORDS; i++) {
-        words[i] = word_at(ring, index + i);
-        if (i % 2 == 0 && (words[i] & WT_TAG_MASK) != tag) return false;
-    }
-    return true;
 }
 
 static bool read_plane(const wt_ring *ring, uint32_t *index, unsigned count, uint64_t *payloads)
@@ -64,14 +52,8 @@ static wt_record_fields unpack(const wt_record_header *header, const wt_record_e
         fields.row_stride = (int32_t)extra->row_stride;
         return fields;
     }
-    fields.size_bytes = 1U << header->size_code >> 1;
-    if (header->row_shift == WT_SINGLE_ROW) {
-        fields.lane_stride = wt_sign_extend(header->strides, WT_STRIDE_BITS);
-    } else {
-        fields.lane_stride = wt_sign_extend(header->strides, WT_LANE_STRIDE_BITS);
-        fields.row_stride =
-            wt_sign_extend(header->strides >> WT_LANE_STRIDE_BITS, WT_STRIDE_BITS - WT_LANE_STRIDE_BITS);
-    }
+    fields.size_bytes = wt_site_of(header).size_bytes;
+    wt_unpack_strides(header, &fields.lane_stride, &fields.row_stride);
     return fields;
 }
 
@@ -79,10 +61,8 @@ static void interpret(const wt_record_header *header, const wt_record_fields *fi
 {
     wt_site *site = &record->site;
     wt_event *event = &record->event;
-    *site = (wt_site){.size_bytes = fields->size_bytes,
-                      .flags = header->flags,
-                      .kind = header->kind,
-                      .space = header->space};
+    *site = wt_site_of(header);
+    site->size_bytes = fields->size_bytes;
     *event = (wt_event){
         .operand = fields->operand,
         .mask = header->mask,
@@ -112,9 +92,9 @@ bool wt_ring_peek(const wt_ring *ring, wt_record *record)
 {
     wt_record_header header;
     wt_record_extra extra;
-    if (!read_cell(ring, 0, WT_TAG_HEADER, header.words)) return false;
-    __builtin_prefetch(&ring->words[(ring->tail + LOOK_AHEAD_WORDS) & (ring->capacity - 1)], 1);
-    if (header.has_extra && !read_cell(ring, WT_CELL_WORDS, WT_TAG_PAYLOAD, extra.words)) return false;
+    if (!wt_ring_read_cell(ring, 0, WT_TAG_HEADER, header.words)) return false;
+    if (header.has_extra && !wt_ring_read_cell(ring, WT_CELL_WORDS, WT_TAG_PAYLOAD, extra.words))
+        return false;
     wt_record_fields fields = unpack(&header, &extra);
     record->launch_key = header.launch_key;
     record->pc = header.pc;
@@ -123,10 +103,4 @@ bool wt_ring_peek(const wt_ring *ring, wt_record *record)
     record->block = fields.block;
     interpret(&header, &fields, record);
     return !(header.has_list || header.has_values) || read_payload(ring, &header, record);
-}
-
-void wt_ring_advance(wt_ring *ring, uint32_t words)
-{
-    for (uint64_t end = ring->tail + words; ring->tail < end; ring->tail += WT_CELL_WORDS)
-        memset(&ring->words[ring->tail & (ring->capacity - 1)], 0, WT_CELL_WORDS * sizeof *ring->words);
 }

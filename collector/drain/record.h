@@ -3,6 +3,7 @@
 #define WT_COLLECTOR_DRAIN_RECORD_H
 
 #include <stdbool.h>
+#include <string.h>
 
 #include "collector/channel.h"
 #include "format/batch.h"
@@ -26,7 +27,37 @@ typedef struct {
 
 /* Reads the record at the ring's tail. False if it is not all there. */
 bool wt_ring_peek(const wt_ring *ring, wt_record *record);
+
+/* Reads so many words past the tail. They are read in order, so each pair's tag is seen before its other
+ * word.
+ */
+static inline bool wt_ring_read_cell(const wt_ring *ring, uint32_t index, uint64_t tag, uint64_t *words)
+{
+    enum { LOOK_AHEAD_WORDS = 256 };
+    const uint64_t *cell = &ring->words[(ring->tail + index) & (ring->capacity - 1)];
+    words[0] = __atomic_load_n(&cell[0], __ATOMIC_ACQUIRE);
+    words[1] = __atomic_load_n(&cell[1], __ATOMIC_ACQUIRE);
+    words[2] = __atomic_load_n(&cell[2], __ATOMIC_ACQUIRE);
+    words[3] = __atomic_load_n(&cell[3], __ATOMIC_ACQUIRE);
+    if (((words[0] ^ tag) | (words[2] ^ tag)) & WT_TAG_MASK) return false;
+    __builtin_prefetch(cell + LOOK_AHEAD_WORDS, 1);
+    return true;
+}
+
+/* As far as a header tells. */
+static inline wt_site wt_site_of(const wt_record_header *header)
+{
+    return (wt_site){.size_bytes = 1U << header->size_code >> 1,
+                     .flags = header->flags,
+                     .kind = header->kind,
+                     .space = header->space};
+}
+
 /* Clears so many words for the next lap, and moves the tail past them. */
-void wt_ring_advance(wt_ring *ring, uint32_t words);
+static inline void wt_ring_advance(wt_ring *ring, uint32_t words)
+{
+    for (uint64_t end = ring->tail + words; ring->tail < end; ring->tail += WT_CELL_WORDS)
+        memset(&ring->words[ring->tail & (ring->capacity - 1)], 0, WT_CELL_WORDS * sizeof *ring->words);
+}
 
 #endif

@@ -5,7 +5,7 @@
 
 #include "base/system.h"
 
-enum { VISIT_RECORDS = 2048 /* then a ring's room is handed back, and the next has its turn */ };
+enum { VISIT_WORDS = 8192 /* then a ring's room is handed back, and the next has its turn */ };
 
 static const uint64_t FLUSH_NS = 500 * WT_MILLISECOND_NS, FIRST_NAP_NS = 20000,
                       LONGEST_NAP_NS = WT_MILLISECOND_NS;
@@ -20,7 +20,7 @@ typedef struct {
 struct wt_worker {
     wt_crew *crew;
     pthread_t thread;
-    uint32_t first_ring, end_ring;
+    uint32_t first_ring, ring_step; /* so that a launch of few blocks has all threads working for it */
     wt_ring rings[WT_MAX_RINGS];
     wt_workbench bench;
     WT_ARRAY(held_launch) launches;
@@ -73,6 +73,26 @@ static void answer(wt_worker *worker, const wt_record *question)
                      __ATOMIC_RELEASE);
 }
 
+static uint64_t note_stamp(wt_worker *worker, held_launch *launch, uint32_t stamp)
+{
+    uint64_t time_ns = unwrap(worker, stamp);
+    launch->span.first_ns = WT_MIN(launch->span.first_ns, time_ns);
+    launch->span.last_ns = WT_MAX(launch->span.last_ns, time_ns);
+    return time_ns;
+}
+
+/* Takes what follows of the latest launch, for as long as it is short. */
+static bool take_short(wt_worker *worker, wt_ring *ring, uint64_t limit)
+{
+    if (worker->latest >= worker->launches.count) return true;
+    held_launch *launch = &worker->launches.items[worker->latest];
+    uint64_t start = ring->tail;
+    uint32_t stamp = 0;
+    if (!wt_gather_add_short(launch->gather, ring, limit, &stamp, &worker->error)) worker->has_failed = true;
+    if (ring->tail != start) note_stamp(worker, launch, stamp);
+    return !worker->has_failed;
+}
+
 /* False if the record must wait. */
 static bool take(wt_worker *worker, wt_record *record)
 {
@@ -88,9 +108,7 @@ static bool take(wt_worker *worker, wt_record *record)
         if (record->site.flags & WT_WITHHELD) worker->crew->has_withheld_strays = true;
         return true;
     }
-    uint64_t time_ns = record->event.time_ns = unwrap(worker, record->stamp);
-    launch->span.first_ns = WT_MIN(launch->span.first_ns, time_ns);
-    launch->span.last_ns = WT_MAX(launch->span.last_ns, time_ns);
+    record->event.time_ns = note_stamp(worker, launch, record->stamp);
     if (wt_gather_add(launch->gather, record, &worker->error)) return true;
     worker->has_failed = true;
     return false;
@@ -99,13 +117,13 @@ static bool take(wt_worker *worker, wt_record *record)
 static bool visit(wt_worker *worker, uint32_t index)
 {
     wt_ring *ring = &worker->rings[index];
-    unsigned count = 0;
-    for (; count < VISIT_RECORDS && wt_ring_peek(ring, &worker->record) && take(worker, &worker->record);
-         count++)
+    uint64_t start = ring->tail, limit = start + VISIT_WORDS;
+    while (take_short(worker, ring, limit) && ring->tail < limit && wt_ring_peek(ring, &worker->record) &&
+           take(worker, &worker->record))
         wt_ring_advance(ring, worker->record.words);
-    if (count)
-        __atomic_store_n(&worker->crew->flights.channel->tails[index].words, ring->tail, __ATOMIC_RELEASE);
-    return count;
+    if (ring->tail == start) return false;
+    __atomic_store_n(&worker->crew->flights.channel->tails[index].words, ring->tail, __ATOMIC_RELEASE);
+    return true;
 }
 
 /* One last lap. The room is not handed back, so a kernel that still runs cannot write behind us. */
@@ -150,7 +168,8 @@ static void *work(void *argument)
     for (uint64_t nap_ns = FIRST_NAP_NS; !worker->crew->is_stopping && !worker->has_failed;) {
         bool found = false;
         worker->now_ns = wt_now_ns();
-        for (uint32_t i = worker->first_ring; i < worker->end_ring && !worker->has_failed; i++)
+        for (uint32_t i = worker->first_ring; i < worker->crew->shape.ring_count && !worker->has_failed;
+             i += worker->ring_step)
             found |= visit(worker, i);
         tidy(worker, false);
         nap_ns = found ? FIRST_NAP_NS : WT_MIN(nap_ns + nap_ns / 8, LONGEST_NAP_NS);
@@ -159,7 +178,7 @@ static void *work(void *argument)
         wt_flights_await(&worker->crew->flights);
     }
     worker->now_ns = wt_now_ns();
-    for (uint32_t i = worker->first_ring; i < worker->end_ring; i++)
+    for (uint32_t i = worker->first_ring; i < worker->crew->shape.ring_count; i += worker->ring_step)
         salvage(worker, &worker->rings[i]);
     tidy(worker, true);
     return NULL;
@@ -173,9 +192,9 @@ wt_worker *wt_worker_start(wt_crew *crew, unsigned index, unsigned count, wt_err
         return NULL;
     }
     worker->crew = crew;
-    worker->first_ring = crew->shape.ring_count * index / count;
-    worker->end_ring = crew->shape.ring_count * (index + 1) / count;
-    for (uint32_t i = worker->first_ring; i < worker->end_ring; i++)
+    worker->first_ring = index;
+    worker->ring_step = count;
+    for (uint32_t i = worker->first_ring; i < worker->crew->shape.ring_count; i += worker->ring_step)
         worker->rings[i] =
             (wt_ring){wt_ring_words(crew->flights.channel, crew->shape, i), crew->shape.ring_words, 0};
     worker->bench = (wt_workbench){.writer = crew->flights.writer, .modules = crew->modules, .thread = index};

@@ -227,6 +227,32 @@ static void put_event(wt_encoding *e, const wt_batch *batch, wt_predictor *p, ui
     wt_predictor_advance(p, event, anchor, forms);
 }
 
+static inline bool has_same_shape(const wt_event *a, const wt_event *b)
+{
+    return !((a->site ^ b->site) | (a->mask ^ b->mask) | (a->repeat ^ b->repeat) |
+             (uint32_t)(a->lane_stride ^ b->lane_stride) | (uint32_t)(a->row_stride ^ b->row_stride) |
+             (a->row_shift ^ b->row_shift));
+}
+
+/* Passes over events without lists or values that are guessed whole, up to `end`, and returns how many. */
+static uint32_t pass_guessed(wt_predictor *predictor, uint32_t end)
+{
+    if (predictor->reference == WT_NONE) return 0;
+    wt_predictor p = *predictor; /* in registers */
+    while (p.index < end && p.reference != WT_NONE) {
+        const wt_event *event = &p.events[p.index];
+        if ((event->list & event->values) != WT_NONE || event->time_ns || wt_reference_trail(&p)->forms ||
+            !has_same_shape(event, wt_reference_event(&p)) || event->warp != wt_guess_warp(&p) ||
+            event->address != wt_guess_anchor(&p, event->site) ||
+            event->operand != wt_guess_operand(&p, event->site))
+            break;
+        wt_predictor_advance(&p, event, event->address, WT_FORM_NONE);
+    }
+    uint32_t count = p.index - predictor->index;
+    *predictor = p;
+    return count;
+}
+
 bool wt_encode_batch(wt_encoding *encoding, const wt_batch *batch)
 {
     wt_predictor predictor;
@@ -241,10 +267,12 @@ bool wt_encode_batch(wt_encoding *encoding, const wt_batch *batch)
     put_layout(&encoding->streams[WT_CODEC_LAYOUT], batch);
     uint32_t hits = 0;
     for (uint32_t run = 0; run < batch->runs.count; run++) {
-        uint32_t count = batch->runs.items[run].event_count;
-        if (count) wt_predictor_enter_run(&predictor, run);
-        while (count--)
-            put_event(encoding, batch, &predictor, &hits);
+        uint32_t end = predictor.index + batch->runs.items[run].event_count;
+        if (predictor.index < end) wt_predictor_enter_run(&predictor, run);
+        while (predictor.index < end) {
+            hits += pass_guessed(&predictor, end);
+            if (predictor.index < end) put_event(encoding, batch, &predictor, &hits);
+        }
     }
     wt_put_varint(&encoding->streams[WT_CODEC_CONTROL], hits);
 
