@@ -71,6 +71,7 @@ set_source_files_properties(warp/patching.c PROPERTIES
     OBJECT_DEPENDS ${patches} COMPILE_DEFINITIONS WT_PATCHES_FILE="${patches}")
 
 add_library(wt_warp MODULE
+    warp/choosing.c
     warp/contexts.c
     warp/engine.c
     warp/graph_copy.c

@@ -39,6 +39,11 @@ wt_host_event wt_call_event(wt_host_kind kind, CUcontext context, Sanitizer_Stre
     return event;
 }
 
+void wt_expect_callbacks(bool are_expected)
+{
+    is_in_callback = !are_expected;
+}
+
 static void on_driver_call(Sanitizer_CallbackId id, const Sanitizer_CallbackData *call)
 {
     if (call->callbackSite == SANITIZER_API_ENTER) {

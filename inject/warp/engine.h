@@ -18,6 +18,7 @@ typedef struct {
     const void *parameters;
     uint64_t stack;           /* 0 until asked for */
     size_t stack_limit_bytes; /* of a launch: the context's, for each thread */
+    bool is_left_out;         /* of a launch: recording is paused, or it is outside the wanted ranges */
     /* While a graph is launched: which replay this is, its stream, and the node being launched. */
     uint64_t replay, stream, node;
 } wt_call;
@@ -28,6 +29,9 @@ extern _Thread_local bool wt_is_leaving_out;
 
 /* A function whose name ends in _ptsz or _ptds has the parameters of its twin without. */
 #define WT_DRIVER(function) SANITIZER_CBID_DRIVER_API_##function
+
+/* The driver's callbacks from inside our own calls are passed over, unless they are expected. */
+void wt_expect_callbacks(bool are_expected);
 
 /* An event of the current call, with its context, stream and stack. Either handle may be NULL. */
 wt_host_event wt_call_event(wt_host_kind kind, CUcontext context, Sanitizer_StreamHandle stream);

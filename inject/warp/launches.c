@@ -6,8 +6,8 @@
 #include "base/array.h"
 #include "inject/filter.h"
 #include "inject/frameworks/sub_buffers.h"
+#include "inject/warp/choosing.h"
 #include "inject/warp/contexts.h"
-#include "inject/warp/modules.h"
 
 enum { MAX_ARGUMENT_BYTES = 1 << 15 };
 
@@ -86,6 +86,7 @@ static wt_launch_setup setup_of_current_call(CUfunction function)
 void wt_begin_launch_call(CUcontext context)
 {
     wt_prepare_context(context);
+    wt_choose_patches();
     /* Asked now: from inside a launch on any stream but the legacy one, this call never returns. */
     cuCtxGetLimit(&wt_current_call.stack_limit_bytes, CU_LIMIT_STACK_SIZE);
 }
@@ -122,18 +123,9 @@ static void describe(const Sanitizer_LaunchData *launch, const wt_launch_setup *
     if (is_wanted) wt_filter_mark_blocks(event);
 }
 
-/* Patches or unpatches the kernel's module, and says whether the launch can be recorded. */
-static bool prepare(const Sanitizer_LaunchData *launch, const wt_kernel *kernel, uint64_t number)
-{
-    const uint64_t grid[] = {launch->gridDim_x, launch->gridDim_y, launch->gridDim_z};
-    if (kernel->is_wanted && wt_filter_takes_launch(number, grid)) return wt_patch(kernel->code);
-    wt_unpatch(kernel->code);
-    return false;
-}
-
 void wt_begin_launch(const Sanitizer_LaunchData *launch, const wt_launch_setup *setup, uint32_t *tag)
 {
-    wt_kernel kernel = wt_find_kernel(launch);
+    wt_kernel kernel = wt_find_kernel(launch->module, launch->function, launch->functionName);
     if (!kernel.module) {
         wt_send_gap(WT_GAP_LOST, "A launch of %s could not be recorded: its code was not found.",
                     launch->functionName);
@@ -148,7 +140,7 @@ void wt_begin_launch(const Sanitizer_LaunchData *launch, const wt_launch_setup *
     bool is_wanted;
     do {
         uint64_t number = wt_next_launch_number();
-        is_wanted = !(setup->flags & WT_LAUNCH_UNRECORDED) && prepare(launch, &kernel, number);
+        is_wanted = !(setup->flags & WT_LAUNCH_UNRECORDED) && wt_is_chosen(launch, &kernel, number);
         describe(launch, setup, is_wanted, &made.message.event);
         wt_sub_buffers_before_launch(is_wanted);
         made.message.event.launch.number = number;

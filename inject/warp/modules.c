@@ -89,29 +89,28 @@ void wt_remove_module(const Sanitizer_ResourceModuleData *unloading)
     free(module);
 }
 
-static wt_kernel describe_kernel(module_state *module, const Sanitizer_LaunchData *launch)
+static wt_kernel describe_kernel(module_state *module, CUfunction function, const char *name)
 {
     int local_bytes = 0;
-    cuFuncGetAttribute(&local_bytes, CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES, launch->function);
-    uint64_t pc = send_place(module, launch->functionName);
+    cuFuncGetAttribute(&local_bytes, CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES, function);
+    uint64_t pc = send_place(module, name);
     return (wt_kernel){pc ? module->id : 0, pc, (uint64_t)local_bytes, &module->code,
-                       wt_filter_takes_kernel(launch->functionName)};
+                       wt_filter_takes_kernel(name)};
 }
 
-wt_kernel wt_find_kernel(const Sanitizer_LaunchData *launch)
+wt_kernel wt_find_kernel(CUmodule handle, CUfunction function, const char *name)
 {
     pthread_mutex_lock(&lock);
-    module_state *module = (module_state *)wt_map_get(&modules, (uintptr_t)launch->module);
-    const wt_kernel *known =
-        module ? (wt_kernel *)wt_map_get(&module->kernels, (uintptr_t)launch->function) : NULL;
+    module_state *module = (module_state *)wt_map_get(&modules, (uintptr_t)handle);
+    const wt_kernel *known = module ? (wt_kernel *)wt_map_get(&module->kernels, (uintptr_t)function) : NULL;
     pthread_mutex_unlock(&lock);
     if (known) return *known;
     if (!module) return (wt_kernel){0};
 
-    wt_kernel kernel = describe_kernel(module, launch), *kept = malloc(sizeof *kept);
+    wt_kernel kernel = describe_kernel(module, function, name), *kept = malloc(sizeof *kept);
     if (kept) *kept = kernel;
     pthread_mutex_lock(&lock);
-    uint64_t *slot = wt_map_insert(&module->kernels, (uintptr_t)launch->function);
+    uint64_t *slot = wt_map_insert(&module->kernels, (uintptr_t)function);
     if (slot && !*slot)
         *slot = (uintptr_t)kept;
     else

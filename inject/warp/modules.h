@@ -15,6 +15,6 @@ typedef struct {
 } wt_kernel;
 
 /* What is known of a kernel about to be launched; the collector has been told its place. */
-wt_kernel wt_find_kernel(const Sanitizer_LaunchData *launch);
+wt_kernel wt_find_kernel(CUmodule handle, CUfunction function, const char *name);
 
 #endif

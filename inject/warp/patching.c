@@ -56,18 +56,21 @@ static void patch(wt_patchable *module)
             wt_sanitizer_error(result));
 }
 
-/* The usual launch takes no lock: the driver may hold one that a patching thread waits for. So this counts
- * itself and then looks at the flag, and wt_unpatch clears the flag and then looks at the count. */
-bool wt_patch(wt_patchable *module)
+void wt_hold_patches(void)
 {
     if (!is_holding) holders++;
     is_holding = true;
-    if (module->is_patched) return true;
+}
+
+/* The usual launch takes no lock: the driver may hold one that a patching thread waits for. So this counts
+ * itself and then looks at the flag, and wt_unpatch clears the flag and then looks at the count. */
+void wt_patch(wt_patchable *module)
+{
+    wt_hold_patches();
+    if (module->is_patched) return;
     pthread_mutex_lock(&patching);
     if (!module->is_patched && !module->cannot_be_patched) patch(module);
-    bool is_patched = module->is_patched;
     pthread_mutex_unlock(&patching);
-    return is_patched;
 }
 
 void wt_release_patches(void)

@@ -15,11 +15,13 @@ typedef struct {
 /* For a new context, before other threads can use it. A failure shows when a module is patched. */
 void wt_load_patches(CUcontext context);
 
-/* False if the module cannot be patched, which is then said in the trace. No module loses its patches until
- * this thread releases them, which it does once its launch is on its way. */
-bool wt_patch(wt_patchable *module);
+/* No module loses its patches from when a thread holds them until it releases them, which it does once its
+ * launch is on its way. */
+void wt_hold_patches(void);
 void wt_release_patches(void);
 
+/* Also holds the patches. A failure is said in the trace. */
+void wt_patch(wt_patchable *module);
 /* Leaves the patches in while any thread holds them: they do nothing for a launch without userdata. */
 void wt_unpatch(wt_patchable *module);
 
