@@ -22,6 +22,10 @@ static span listed_span(const wt_batch *batch, const wt_event *event)
 /* Exact within one row; across rows it takes in their inactive lanes. */
 static span strided_span(const wt_event *event)
 {
+    if (event->mask == UINT32_MAX && event->row_shift == WT_SINGLE_ROW && event->lane_stride >= 0) {
+        uint64_t last = event->address + (uint64_t)event->lane_stride * (WT_WARP_LANES - 1);
+        if (last >= event->address) return (span){event->address, last};
+    }
     unsigned first = wt_first_lane(event->mask),
              last = WT_WARP_LANES - 1 - (unsigned)__builtin_clz(event->mask);
     unsigned last_column = (1U << event->row_shift) - 1;

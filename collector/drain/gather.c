@@ -8,14 +8,19 @@
 enum { CHUNK_BYTES = 2 << 20, HELD_BYTES = 64 << 20, SPARE_BLOCK_BYTES = 1 << 20 };
 
 /* The maps have small tables in front of them, as each record needs both. */
-enum { RECENT_SITES = 4096, RECENT_BLOCKS = 64 };
+enum { RECENT_SITES = 2048, RECENT_BLOCKS = 64 };
 
 typedef struct {
     wt_site site;
     uint64_t key;
-    bool may_synchronise, may_be_short;
+    bool may_synchronise;
     uint32_t in_batch; /* or WT_NONE */
 } known_site;
+
+typedef struct {
+    uint64_t short_look; /* of the latest record, if that could have been short; else 0 */
+    uint32_t number;
+} recent_site;
 
 struct wt_gather {
     wt_flight *flight;
@@ -25,7 +30,7 @@ struct wt_gather {
     wt_map running;            /* block id to wt_pile */
     WT_ARRAY(wt_pile *) ready; /* blocks that have ended */
     size_t ready_bytes, held_bytes;
-    uint16_t recent_sites[RECENT_SITES];
+    recent_site recent_sites[RECENT_SITES];
     wt_pile *recent_blocks[RECENT_BLOCKS];
 };
 
@@ -82,36 +87,28 @@ static bool add_site(wt_gather *gather, const wt_record *record, uint64_t key, w
     added.site.offset = (function.id == WT_NONE ? record->pc : wt_distance_in(&function, record->pc))
                         << WT_PC_SHIFT;
     added.may_synchronise = may_synchronise(flight, &added.site, &function);
-    added.may_be_short = !added.may_synchronise && wt_may_be_short(&added.site);
     if (added.site.flags & WT_WITHHELD) gather->flight->has_withheld = true;
     return wt_array_push(&gather->sites, added) || wt_fail_memory(error);
 }
 
-static inline uint64_t site_key(uint32_t pc, const wt_site *site)
-{
-    uint64_t what =
-        (uint64_t)site->flags << 48 | (uint64_t)site->kind << 40 | (uint64_t)site->space << 32 | pc;
-    return ((uint64_t)site->unused_bytes << 32 | site->size_bytes) * 0x9e3779b97f4a7c15U ^ what;
-}
-
-/* Or WT_NONE. */
-static inline uint32_t recent_site(const wt_gather *gather, uint32_t pc, uint64_t key)
-{
-    uint32_t number = gather->recent_sites[pc % RECENT_SITES];
-    return number < gather->sites.count && gather->sites.items[number].key == key ? number : WT_NONE;
-}
-
 static bool find_site(wt_gather *gather, wt_record *record, wt_error *error)
 {
-    uint64_t key = site_key(record->pc, &record->site);
-    record->event.site = recent_site(gather, record->pc, key);
-    if (record->event.site != WT_NONE) return true;
-    uint64_t *number = wt_map_insert(&gather->site_numbers, key);
-    if (!number) return wt_fail_memory(error);
-    if (!*number && !add_site(gather, record, key, error)) return false;
-    if (!*number) *number = gather->sites.count;
-    record->event.site = (uint32_t)*number - 1;
-    gather->recent_sites[record->pc % RECENT_SITES] = (uint16_t)record->event.site;
+    const wt_site *site = &record->site;
+    uint64_t what =
+        (uint64_t)site->flags << 48 | (uint64_t)site->kind << 40 | (uint64_t)site->space << 32 | record->pc;
+    uint64_t key = wt_hash_mix(0, (uint64_t)site->unused_bytes << 32 | site->size_bytes) ^ what;
+    recent_site *recent = &gather->recent_sites[record->pc % RECENT_SITES];
+    if (recent->number >= gather->sites.count || gather->sites.items[recent->number].key != key) {
+        uint64_t *number = wt_map_insert(&gather->site_numbers, key);
+        if (!number) return wt_fail_memory(error);
+        if (!*number && !add_site(gather, record, key, error)) return false;
+        if (!*number) *number = gather->sites.count;
+        *recent = (recent_site){.number = (uint32_t)*number - 1};
+    }
+    record->event.site = recent->number;
+    if (record->words == WT_CELL_WORDS && wt_may_be_short(site) &&
+        !gather->sites.items[recent->number].may_synchronise)
+        recent->short_look = record->look;
     return true;
 }
 
@@ -233,28 +230,15 @@ static bool end_block(wt_gather *gather, wt_pile *block, wt_error *error)
     return gather->ready_bytes < CHUNK_BYTES || write_ready(gather, error);
 }
 
-static inline bool has_lanes(const wt_flight *flight, uint64_t block, unsigned warp, uint32_t mask)
-{
-    return mask && block - flight->first_block < flight->blocks &&
-           (warp + 1) * WT_WARP_LANES - (unsigned)__builtin_clz(mask) <= flight->block_threads;
-}
-
 static bool is_possible(const wt_flight *flight, const wt_record *record)
 {
     const wt_event *event = &record->event;
     const wt_site *site = &record->site;
-    return has_lanes(flight, record->block, event->warp, event->mask) && site->kind < WT_KIND_COUNT &&
-           site->space < WT_SPACE_COUNT && event->row_shift <= WT_SINGLE_ROW &&
+    return event->mask && record->block - flight->first_block < flight->blocks &&
+           (event->warp + 1U) * WT_WARP_LANES - (unsigned)__builtin_clz(event->mask) <=
+               flight->block_threads &&
+           site->kind < WT_KIND_COUNT && site->space < WT_SPACE_COUNT && event->row_shift <= WT_SINGLE_ROW &&
            (event->values == WT_NONE || (site->size_bytes && site->size_bytes <= WT_MAX_VALUE_BYTES));
-}
-
-/* After the block has grown by so much. */
-static inline bool settle(wt_gather *gather, wt_pile *block, size_t added_bytes, wt_error *error)
-{
-    gather->held_bytes += added_bytes;
-    if (!block->threads_left) return end_block(gather, block, error);
-    return (wt_pile_bytes(block) < CHUNK_BYTES && gather->held_bytes < HELD_BYTES) ||
-           wt_gather_flush(gather, error);
 }
 
 bool wt_gather_add(wt_gather *gather, wt_record *record, wt_error *error)
@@ -268,73 +252,48 @@ bool wt_gather_add(wt_gather *gather, wt_record *record, wt_error *error)
     if (!find_site(gather, record, error)) return false;
     wt_pile *block = find_block(gather, record->block);
     if (!block) return wt_fail_memory(error);
-    uint64_t address = event->list == WT_NONE ? event->address : record->addresses[0];
+    uint64_t address = event->list == WT_NONE ? record->first_address : record->addresses[0];
     bool advances = wt_pile_advances(&block->warps[event->warp], &record->site, event->site, address);
     ++*(advances ? &bench->advances : &bench->polls);
     size_t before = wt_pile_bytes(block);
     if (!wt_pile_add(block, record, gather->sites.items[event->site].may_synchronise))
         return wt_fail_memory(error);
-    return settle(gather, block, wt_pile_bytes(block) - before, error);
+    size_t after = wt_pile_bytes(block);
+    gather->held_bytes += after - before;
+    if (!block->threads_left) return end_block(gather, block, error);
+    return (after < CHUNK_BYTES && gather->held_bytes < HELD_BYTES) || wt_gather_flush(gather, error);
 }
 
-static inline wt_pile_entry entry_of(const wt_record_header *header, uint32_t site)
-{
-    wt_pile_entry entry = {.address = header->address,
-                           .site = site,
-                           .mask = header->mask,
-                           .row_shift = header->row_shift,
-                           .warp = header->warp};
-    if (header->kind == WT_ENTER) {
-        entry.operand = (uint32_t)(entry.address >> 32);
-        entry.address = (uint32_t)entry.address;
-    } else if (header->space == WT_NO_SPACE) {
-        entry.operand = (uint32_t)entry.address;
-        entry.address = 0;
-    } else {
-        wt_unpack_strides(header, &entry.lane_stride, &entry.row_stride);
-        if (!(entry.mask & 1))
-            entry.address -= wt_lane_offset(entry.lane_stride, entry.row_stride, entry.row_shift,
-                                            wt_first_lane(entry.mask));
-    }
-    return entry;
-}
-
-/* The number of the record's site, if it is of this launch, has been seen lately and is short; else WT_NONE.
- */
-static inline uint32_t short_site(const wt_gather *gather, const wt_record_header *header)
-{
-    const wt_flight *flight = gather->flight;
-    if (header->launch_key != flight->key || header->has_extra || header->has_list || header->has_values ||
-        header->row_shift > WT_SINGLE_ROW || !has_lanes(flight, header->block, header->warp, header->mask) ||
-        (header->space == WT_NO_SPACE && header->kind != WT_ENTER && header->address > UINT32_MAX))
-        return WT_NONE;
-    wt_site site = wt_site_of(header);
-    uint32_t number = recent_site(gather, header->pc, site_key(header->pc, &site));
-    return number != WT_NONE && gather->sites.items[number].may_be_short ? number : WT_NONE;
-}
-
+/* A short record never makes room for itself, so wt_gather_add sees each pile as it grows. */
 bool wt_gather_add_short(wt_gather *gather, wt_ring *shared_ring, uint64_t limit, uint32_t *stamp,
                          wt_error *error)
 {
     wt_ring ring = *shared_ring;
-    wt_record_header header;
-    uint64_t count = 0, advances = 0;
-    bool ok = true;
-    while (ok && ring.tail < limit && wt_ring_read_cell(&ring, 0, WT_TAG_HEADER, header.words)) {
-        uint32_t site = short_site(gather, &header);
-        wt_pile *block = site == WT_NONE ? NULL : find_block(gather, header.block);
-        if (!block) break;
-        const wt_site *what = &gather->sites.items[site].site;
-        wt_pile_entry entry = entry_of(&header, site);
+    const uint32_t key = gather->flight->key;
+    uint64_t advances = 0, stamped = 0;
+    wt_pile *ended = NULL;
+    for (wt_pile_entry entry; !ended && ring.tail < limit; wt_ring_advance(&ring, WT_CELL_WORDS)) {
+        wt_record_header *header = &entry.header;
+        if (!wt_ring_read_cell(&ring, 0, WT_TAG_HEADER, header->words)) break;
+        const recent_site *site = &gather->recent_sites[header->pc % RECENT_SITES];
+        wt_pile *block = *recent_block(gather, header->block);
+        if (site->short_look != wt_look_of(header) || header->launch_key != key || !block ||
+            block->id != header->block)
+            break;
+        const wt_site *what = &gather->sites.items[site->number].site;
+        uint64_t latest = header->stamp;
+        header->words[0] = (uint64_t)header->mask << 32 | site->number;
+        header->words[1] = WT_NONE;
         if (!wt_pile_add_short(block, what, &entry)) break;
-        advances += wt_pile_advances(&block->warps[entry.warp], what, site, entry.address);
-        count++;
-        *stamp = header.stamp;
-        wt_ring_advance(&ring, WT_CELL_WORDS);
-        ok = settle(gather, block, WT_PILED_EVENT_BYTES, error);
+        advances += wt_pile_advances(&block->warps[header->warp], what, site->number, header->address);
+        stamped = latest;
+        if (!block->threads_left) ended = block;
     }
+    uint64_t count = (ring.tail - shared_ring->tail) / WT_CELL_WORDS;
     *shared_ring = ring;
+    *stamp = (uint32_t)stamped;
+    gather->held_bytes += count * WT_PILED_EVENT_BYTES;
     gather->bench->advances += advances;
     gather->bench->polls += count - advances;
-    return ok;
+    return !ended || end_block(gather, ended, error);
 }

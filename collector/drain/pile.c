@@ -20,6 +20,8 @@ void wt_pile_start(wt_pile *block, uint64_t id, uint32_t threads)
     block->was_drained = block->keeps_order = false;
     block->warp_count = (threads + WT_WARP_LANES - 1) / WT_WARP_LANES;
     memset(block->warps, 0, block->warp_count * sizeof *block->warps);
+    if (threads % WT_WARP_LANES)
+        block->warps[block->warp_count - 1].missing_lanes = UINT32_MAX << threads % WT_WARP_LANES;
     empty(block);
 }
 
@@ -34,20 +36,18 @@ void wt_pile_free(wt_pile *block)
     free(block);
 }
 
-static inline wt_event event_of(const wt_pile *block, const wt_pile_entry *entry)
+static inline void expand(const wt_pile *block, const wt_pile_entry *entry, wt_event *event)
 {
-    if (entry->is_long) return block->long_events.items[entry->operand].event;
-    return (wt_event){.address = entry->address,
-                      .operand = entry->operand,
-                      .site = entry->site,
-                      .mask = entry->mask,
-                      .repeat = 1,
-                      .list = WT_NONE,
-                      .values = WT_NONE,
-                      .lane_stride = entry->lane_stride,
-                      .row_stride = entry->row_stride,
-                      .row_shift = entry->row_shift,
-                      .warp = entry->warp};
+    if (entry->long_event != WT_NONE) {
+        *event = block->long_events.items[entry->long_event].event;
+        return;
+    }
+    wt_record_header header = entry->header;
+    wt_record_fields fields = {.address = header.address};
+    wt_unpack_strides(&header, &fields.lane_stride, &fields.row_stride);
+    header.has_list = header.has_values = false;
+    wt_interpret(&header, &fields, event);
+    event->site = entry->site;
 }
 
 static size_t value_bytes(const wt_record *record)
@@ -91,10 +91,11 @@ static uint32_t find_repeated(const wt_pile *block, const wt_record *record)
     for (unsigned steps = 0; index != WT_NONE && steps < 2 * WT_WARP_LANES; steps++) {
         const wt_pile_entry *entry = &block->entries.items[index];
         if (entry->mask & record->event.mask) {
-            wt_event old = event_of(block, entry);
+            wt_event old;
+            expand(block, entry, &old);
             return is_same(block, &old, record) && old.repeat < UINT32_MAX ? index : WT_NONE;
         }
-        index = entry->is_long ? block->long_events.items[entry->operand].earlier : WT_NONE;
+        index = entry->long_event == WT_NONE ? WT_NONE : block->long_events.items[entry->long_event].earlier;
     }
     return WT_NONE;
 }
@@ -102,12 +103,10 @@ static uint32_t find_repeated(const wt_pile *block, const wt_record *record)
 static bool append(wt_pile *block, const wt_event *event)
 {
     wt_pile_warp *warp = &block->warps[event->warp];
-    wt_pile_entry entry = {.address = event->address,
-                           .site = event->site,
-                           .mask = event->mask,
-                           .operand = (uint32_t)block->long_events.count,
-                           .warp = event->warp,
-                           .is_long = true};
+    wt_pile_entry entry = {.header.warp = event->warp};
+    entry.site = event->site;
+    entry.mask = event->mask;
+    entry.long_event = block->long_events.count;
     if (!wt_array_push(&block->long_events, (wt_long_event){*event, warp->latest}) ||
         !wt_array_push(&block->entries, entry))
         return false;
@@ -119,13 +118,14 @@ static bool append(wt_pile *block, const wt_event *event)
 static bool fold(wt_pile *block, uint32_t index, const wt_record *record)
 {
     wt_pile_entry *entry = &block->entries.items[index];
-    wt_event event = event_of(block, entry);
+    wt_event event;
+    expand(block, entry, &event);
     event.repeat++;
     event.time_ns = record->event.time_ns;
     block->warps[event.warp].owed_times |= event.mask;
     block->keeps_order = true;
     if (index >= block->first_poll) {
-        block->long_events.items[entry->operand].event = event;
+        block->long_events.items[entry->long_event].event = event;
         return true;
     }
     entry->mask = 0;
@@ -179,8 +179,8 @@ bool wt_pile_add(wt_pile *block, const wt_record *record, bool may_synchronise)
 static inline void copy_event(const wt_pile *block, const wt_pile_entry *from, wt_event *to,
                               const wt_batch *batch)
 {
-    *to = event_of(block, from);
-    if (!from->is_long) return;
+    expand(block, from, to);
+    if (from->long_event == WT_NONE) return;
     if (to->list != WT_NONE) to->list += (uint32_t)batch->addresses.count;
     if (to->values != WT_NONE) to->values += (uint32_t)batch->values.count;
 }
@@ -192,14 +192,14 @@ static void copy_by_warp(const wt_pile *block, const wt_pile_entry *first, const
     wt_event *places[WT_BLOCK_WARPS];
     for (const wt_pile_entry *entry = first; entry < end; entry++) {
         __builtin_prefetch(entry + 4 * WT_ENTRIES_AHEAD);
-        counts[entry->warp]++;
+        counts[entry->header.warp]++;
     }
     for (unsigned warp = 0; warp < block->warp_count; warp++) {
         places[warp] = batch->events.items + batch->events.count;
         batch->events.count += counts[warp];
     }
     for (const wt_pile_entry *entry = first; entry < end; entry++)
-        copy_event(block, entry, places[entry->warp]++, batch);
+        copy_event(block, entry, places[entry->header.warp]++, batch);
 }
 
 static void copy_events(const wt_pile *block, wt_batch *batch)

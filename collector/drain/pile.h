@@ -9,14 +9,14 @@
 
 enum { WT_REMEMBERED_SITES = 16, WT_PILED_EVENT_BYTES = 64, WT_ENTRIES_AHEAD = 16 };
 
-/* An event. A short one, as nearly all are, has no list, values, time or repeats, and fits here whole. */
-typedef struct {
-    uint64_t address;
-    uint32_t site, mask; /* the mask is 0 once the event has been moved */
-    int32_t lane_stride, row_stride;
-    uint32_t operand; /* of a long one: its index in `long_events` */
-    uint8_t row_shift, warp;
-    bool is_long;
+/* An event. A short one, as nearly all are, has no list, values, time or repeats, and stays as its header had
+ * it. Of a long one, the header has only the warp. */
+typedef union {
+    wt_record_header header;
+    struct {
+        uint32_t site, mask; /* the mask is 0 once the event has been moved */
+        uint64_t long_event; /* its index, or WT_NONE */
+    };
 } wt_pile_entry;
 
 typedef struct {
@@ -25,10 +25,11 @@ typedef struct {
 } wt_long_event;
 
 typedef struct {
-    uint32_t latest;     /* entry, or WT_NONE */
-    uint32_t live_lanes; /* that have entered and not ended */
-    uint32_t owed_times; /* lanes whose next event keeps its time */
-    uint32_t barriers;   /* arrivals so far */
+    uint32_t latest;        /* entry, or WT_NONE */
+    uint32_t live_lanes;    /* that have entered and not ended */
+    uint32_t owed_times;    /* lanes whose next event keeps its time */
+    uint32_t barriers;      /* arrivals so far */
+    uint32_t missing_lanes; /* that the block has no threads for */
     bool is_at_barrier;
     uint32_t last_at_site[WT_REMEMBERED_SITES]; /* a hash of the event */
 } wt_pile_warp;
@@ -124,24 +125,35 @@ static inline bool wt_may_be_short(const wt_site *what)
     return !is_ordered && !(what->flags & WT_WITHHELD);
 }
 
+/* Whether a load might repeat an earlier one, and so must be folded. */
+static inline bool wt_pile_may_repeat(const wt_pile *block, const wt_pile_warp *warp,
+                                      const wt_pile_entry *entry)
+{
+    if (warp->latest == WT_NONE) return false;
+    const wt_pile_entry *latest = &block->entries.items[warp->latest];
+    return !(latest->mask & entry->mask) ||
+           (latest->site == entry->site &&
+            (latest->long_event != WT_NONE || latest->header.words[2] == entry->header.words[2]));
+}
+
 /* Adds an event whose site may be short. False, having added nothing, if it needs wt_pile_add after all. */
 static inline bool wt_pile_add_short(wt_pile *block, const wt_site *what, const wt_pile_entry *entry)
 {
-    wt_pile_warp *warp = &block->warps[entry->warp];
-    if (warp->owed_times & entry->mask || !wt_array_has_room(&block->entries, 1)) return false;
-    if (what->kind == WT_LOAD && warp->latest != WT_NONE) {
-        const wt_pile_entry *latest = &block->entries.items[warp->latest];
-        bool may_repeat = !(latest->mask & entry->mask) ||
-                          (latest->site == entry->site && latest->address == entry->address);
-        if (may_repeat) return false;
-    }
-    if (warp->is_at_barrier && !wt_pile_keep_order(block, entry->warp, false)) return false;
-    wt_pile_entry *added = &block->entries.items[block->entries.count];
+    unsigned index = entry->header.warp;
+    wt_pile_warp *warp = &block->warps[index];
+    size_t count = block->entries.count;
+    if (index >= block->warp_count || !entry->mask ||
+        (warp->owed_times | warp->missing_lanes) & entry->mask || count == block->entries.capacity ||
+        (what->kind == WT_LOAD && wt_pile_may_repeat(block, warp, entry)) ||
+        (warp->is_at_barrier && !wt_pile_keep_order(block, index, false)))
+        return false;
+    wt_pile_entry *added = &block->entries.items[count];
     __builtin_prefetch(added + WT_ENTRIES_AHEAD, 1);
-    *added = *entry;
-    warp->latest = (uint32_t)block->entries.count++;
-    block->first_poll = (uint32_t)block->entries.count;
-    if (what->space == WT_NO_SPACE) wt_pile_follow(block, warp, what, entry->mask, entry->operand);
+    for (int i = 0; i < WT_CELL_WORDS; i++)
+        added->header.words[i] = entry->header.words[i];
+    warp->latest = (uint32_t)count;
+    block->entries.count = block->first_poll = (uint32_t)count + 1;
+    if (what->space == WT_NO_SPACE) wt_pile_follow(block, warp, what, entry->mask, entry->header.address);
     return true;
 }
 

@@ -52,7 +52,7 @@ static wt_record_fields unpack(const wt_record_header *header, const wt_record_e
         fields.row_stride = (int32_t)extra->row_stride;
         return fields;
     }
-    fields.size_bytes = wt_site_of(header).size_bytes;
+    fields.size_bytes = 1U << header->size_code >> 1;
     wt_unpack_strides(header, &fields.lane_stride, &fields.row_stride);
     return fields;
 }
@@ -61,27 +61,11 @@ static void interpret(const wt_record_header *header, const wt_record_fields *fi
 {
     wt_site *site = &record->site;
     wt_event *event = &record->event;
-    *site = wt_site_of(header);
-    site->size_bytes = fields->size_bytes;
-    *event = (wt_event){
-        .operand = fields->operand,
-        .mask = header->mask,
-        .repeat = 1,
-        .list = header->has_list ? 0 : WT_NONE,
-        .values = header->has_values ? 0 : WT_NONE,
-        .lane_stride = fields->lane_stride,
-        .row_stride = fields->row_stride,
-        .row_shift = header->row_shift,
-        .warp = header->warp,
-    };
-    if (site->kind == WT_ENTER) {
-        event->address = (uint32_t)fields->address;
-        event->operand = fields->address >> 32;
-    } else if (site->space == WT_NO_SPACE) {
-        event->operand = fields->address;
-    } else if (!header->has_list && event->mask) {
-        event->address = fields->address - wt_lane_address(NULL, event, wt_first_lane(event->mask));
-    }
+    *site = (wt_site){.size_bytes = fields->size_bytes,
+                      .flags = header->flags,
+                      .kind = header->kind,
+                      .space = header->space};
+    wt_interpret(header, fields, event);
     if (site->kind == WT_LOAD && !(site->flags & WT_BULK)) {
         site->unused_bytes = (uint32_t)event->operand;
         event->operand = 0;
@@ -96,6 +80,8 @@ bool wt_ring_peek(const wt_ring *ring, wt_record *record)
     if (header.has_extra && !wt_ring_read_cell(ring, WT_CELL_WORDS, WT_TAG_PAYLOAD, extra.words))
         return false;
     wt_record_fields fields = unpack(&header, &extra);
+    record->look = wt_look_of(&header);
+    record->first_address = header.address;
     record->launch_key = header.launch_key;
     record->pc = header.pc;
     record->stamp = header.stamp;

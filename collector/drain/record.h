@@ -17,10 +17,10 @@ typedef struct {
 /* The program can scribble on the channel, so a record may hold anything. */
 typedef struct {
     uint32_t launch_key, pc, stamp;
-    uint32_t words; /* that it takes up in the ring */
-    uint64_t block;
-    wt_site site;   /* without its function and offset */
-    wt_event event; /* without its site and time; `list` and `values` are 0 or WT_NONE */
+    uint32_t words;                      /* that it takes up in the ring */
+    uint64_t block, look, first_address; /* the last as its header has it */
+    wt_site site;                        /* without its function and offset */
+    wt_event event;                      /* without its site and time; `list` and `values` are 0 or WT_NONE */
     uint64_t addresses[WT_WARP_LANES];
     uint8_t values[WT_WARP_LANES * WT_MAX_VALUE_BYTES];
 } wt_record;
@@ -44,13 +44,43 @@ static inline bool wt_ring_read_cell(const wt_ring *ring, uint32_t index, uint64
     return true;
 }
 
-/* As far as a header tells. */
-static inline wt_site wt_site_of(const wt_record_header *header)
+/* What the headers of one site have in common, unless their rows or their parts differ. Its low half holds
+ * the pc, so it is never 0. */
+static inline uint64_t wt_look_of(const wt_record_header *header)
 {
-    return (wt_site){.size_bytes = 1U << header->size_code >> 1,
-                     .flags = header->flags,
-                     .kind = header->kind,
-                     .space = header->space};
+    const wt_record_header bits = {.second_tag = WT_TAG_MASK, .kind = 31, .space = 7, .is_wide = 1};
+    const unsigned past_strides = WT_BLOCK_BITS + WT_STRIDE_BITS;
+    return (uint32_t)header->words[0] | (header->words[2] & bits.words[2]) << 32 |
+           header->words[3] >> past_strides << past_strides;
+}
+
+/* Sets all of the event but its site. `list` and `values` are 0 or WT_NONE. */
+static inline void wt_interpret(const wt_record_header *header, const wt_record_fields *fields,
+                                wt_event *event)
+{
+    uint64_t address = fields->address, operand = fields->operand;
+    uint32_t mask = header->mask;
+    if (header->space == WT_NO_SPACE) {
+        bool enters = header->kind == WT_ENTER;
+        operand = enters ? address >> 32 : address;
+        address = enters ? (uint32_t)address : 0;
+    } else if (header->has_list) {
+        address = 0;
+    } else if (mask && !(mask & 1)) {
+        address -=
+            wt_lane_offset(fields->lane_stride, fields->row_stride, header->row_shift, wt_first_lane(mask));
+    }
+    event->address = address;
+    event->operand = operand;
+    event->time_ns = 0;
+    event->mask = mask;
+    event->repeat = 1;
+    event->list = header->has_list ? 0 : WT_NONE;
+    event->values = header->has_values ? 0 : WT_NONE;
+    event->lane_stride = fields->lane_stride;
+    event->row_stride = fields->row_stride;
+    event->row_shift = header->row_shift;
+    event->warp = header->warp;
 }
 
 /* Clears so many words for the next lap, and moves the tail past them. */

@@ -229,19 +229,17 @@ static void put_event(wt_encoding *e, const wt_batch *batch, wt_predictor *p, ui
 
 static inline bool has_same_shape(const wt_event *a, const wt_event *b)
 {
-    return !((a->site ^ b->site) | (a->mask ^ b->mask) | (a->repeat ^ b->repeat) |
-             (uint32_t)(a->lane_stride ^ b->lane_stride) | (uint32_t)(a->row_stride ^ b->row_stride) |
-             (a->row_shift ^ b->row_shift));
+    const size_t start = offsetof(wt_event, site), end = offsetof(wt_event, row_shift) + sizeof a->row_shift;
+    return memcmp((const char *)a + start, (const char *)b + start, end - start) == 0;
 }
 
 /* Passes over events without lists or values that are guessed whole, up to `end`, and returns how many. */
-static uint32_t pass_guessed(wt_predictor *predictor, uint32_t end)
+__attribute__((noinline)) static uint32_t pass_guessed(wt_predictor *predictor, uint32_t end)
 {
-    if (predictor->reference == WT_NONE) return 0;
     wt_predictor p = *predictor; /* in registers */
     while (p.index < end && p.reference != WT_NONE) {
         const wt_event *event = &p.events[p.index];
-        if ((event->list & event->values) != WT_NONE || event->time_ns || wt_reference_trail(&p)->forms ||
+        if ((event->list & event->values) != WT_NONE || event->time_ns ||
             !has_same_shape(event, wt_reference_event(&p)) || event->warp != wt_guess_warp(&p) ||
             event->address != wt_guess_anchor(&p, event->site) ||
             event->operand != wt_guess_operand(&p, event->site))
