@@ -95,6 +95,12 @@ void wt_print_lines(FILE *out, const char *text)
     print_split(out, text, "\n", print_as_is);
 }
 
+size_t wt_byte_order_mark(const char *text, size_t size_bytes)
+{
+    static const char mark[] = "\xef\xbb\xbf";
+    return size_bytes >= strlen(mark) && memcmp(text, mark, strlen(mark)) == 0 ? strlen(mark) : 0;
+}
+
 static void print_valid_utf8(FILE *out, const char *text, size_t size_bytes)
 {
     for (size_t at = 0; at < size_bytes;) {

@@ -14,6 +14,9 @@ void wt_print_bytes(FILE *out, const char *text, size_t size_bytes);
 /* The same, but line feeds stay. */
 void wt_print_lines(FILE *out, const char *text);
 
+/* The size of the byte-order mark that the text begins with, or 0. */
+size_t wt_byte_order_mark(const char *text, size_t size_bytes);
+
 /* These return a string that the caller frees, or NULL if memory ran out. */
 
 /* What wt_print_text would print. */

@@ -7,6 +7,7 @@
 
 #include "analyzer/model/signature.h"
 #include "base/map.h"
+#include "base/text.h"
 
 enum { HOST_NAME_BYTES = 60, CHAIN_LIMIT = 32 };
 
@@ -196,10 +197,7 @@ const char *wt_place_text(const wt_place *place, size_t *length)
     *length = 0;
     if (!place->source || !place->line) return "";
     const char *start = place->source->text, *end = start + place->source->text_bytes;
-    static const char byte_order_mark[] = "\xef\xbb\xbf";
-    size_t mark_bytes = strlen(byte_order_mark);
-    if (place->source->text_bytes >= mark_bytes && memcmp(start, byte_order_mark, mark_bytes) == 0)
-        start += mark_bytes;
+    start += wt_byte_order_mark(start, place->source->text_bytes);
     for (uint32_t line = 1; line < place->line; line++) {
         start = memchr(start, '\n', (size_t)(end - start));
         if (!start) return "";

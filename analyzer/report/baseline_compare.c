@@ -1,5 +1,6 @@
 /* Pairs a report's entries with a baseline's findings, one to one, and judges those that are left over. */
 #include <ctype.h>
+#include <fnmatch.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -38,12 +39,12 @@ static uint64_t file_key(const char *file, const char *object)
     return wt_hash_text(0, basename(*file || !object ? file : object));
 }
 
-/* Of a line without its spaces and its closing comment. */
-static uint64_t code_key(const char *text, size_t length)
+/* Of a line without its spaces and comments. */
+static uint64_t code_key(const char *text, size_t length, bool is_python)
 {
     uint64_t hash = 0;
-    for (size_t i = 0; i < length; i++) {
-        if (text[i] == '/' && i + 1 < length && (text[i + 1] == '/' || text[i + 1] == '*')) {
+    for (size_t i = 0; i < length && !(is_python && text[i] == '#'); i++) {
+        if (!is_python && text[i] == '/' && i + 1 < length && (text[i + 1] == '/' || text[i + 1] == '*')) {
             const char *end = text[i + 1] == '*' ? memmem(text + i + 2, length - i - 2, "*/", 2) : NULL;
             if (!end) break;
             i = (size_t)(end + 1 - text);
@@ -61,6 +62,20 @@ static void pair(comparison *self, size_t old_index, size_t entry_index)
     entry->is_known |= entry->finding->severity <= self->baseline->findings.items[old_index].severity;
 }
 
+/* Without a line, template arguments are all that tells a framework's operators apart. */
+static bool occurs_in(const wt_entry *entry, const wt_old_finding *old)
+{
+    const wt_finding *finding = entry->finding;
+    if ((old->place.line || !*old->kernel) && strcmp(finding->place.function, old->place.function) == 0)
+        return true;
+    uint64_t key = kernel_key(old->kernel);
+    for (size_t i = 0; i < finding->occurrences.count; i++)
+        if (kernel_key(
+                wt_trace_launch(entry->trace, finding->occurrences.items[i].launch)->signature->name) == key)
+            return true;
+    return false;
+}
+
 static bool pair_by_fingerprint(comparison *self)
 {
     wt_map entries = {0}; /* fingerprint -> id */
@@ -68,23 +83,13 @@ static bool pair_by_fingerprint(comparison *self)
     for (size_t i = 0; ok && i < self->report->entries.count; i++)
         ok = wt_map_set(&entries, self->report->entries.items[i].fingerprint, i + 1);
     for (size_t i = 0; ok && i < self->baseline->findings.count; i++) {
-        uint64_t id = wt_map_get(&entries, self->baseline->findings.items[i].fingerprint);
-        if (id) pair(self, i, id - 1);
+        const wt_old_finding *old = &self->baseline->findings.items[i];
+        uint64_t id = wt_map_get(&entries, old->fingerprint);
+        if (id && (old->place.line || !*old->kernel || occurs_in(&self->report->entries.items[id - 1], old)))
+            pair(self, i, id - 1);
     }
     wt_map_free(&entries);
     return ok;
-}
-
-static bool occurs_in(const wt_entry *entry, const wt_old_finding *old)
-{
-    const wt_finding *finding = entry->finding;
-    if (strcmp(finding->place.function, old->place.function) == 0) return true;
-    uint64_t key = kernel_key(old->kernel);
-    for (size_t i = 0; i < finding->occurrences.count; i++)
-        if (kernel_key(
-                wt_trace_launch(entry->trace, finding->occurrences.items[i].launch)->signature->name) == key)
-            return true;
-    return false;
 }
 
 /* What a finding is, apart from its kernel; by the line's text, and by its number. */
@@ -96,13 +101,14 @@ static likeness likeness_of(wt_finding_kind kind, const char *tag, const wt_plac
                             size_t length)
 {
     uint64_t hash = wt_hash_text(wt_hash_mix(file_key(place->file, NULL), kind), tag);
-    return (likeness){length ? wt_hash_mix(hash, code_key(text, length)) : 0,
-                      place->line ? wt_hash_mix(hash, place->line) : 0};
+    bool is_python = fnmatch("*.py", place->file, 0) == 0;
+    return (likeness){length ? wt_hash_mix(hash, code_key(text, length, is_python)) : 0,
+                      wt_hash_mix(hash, place->line)};
 }
 
 static bool are_alike(likeness a, likeness b)
 {
-    return a.by_text && b.by_text ? a.by_text == b.by_text : a.by_number && a.by_number == b.by_number;
+    return a.by_text && b.by_text ? a.by_text == b.by_text : a.by_number == b.by_number;
 }
 
 /* A fingerprint changes with a comment on its line, with the kernel that reaches an inlined line first, and
@@ -131,14 +137,20 @@ static bool pair_by_likeness(comparison *self)
     return ok;
 }
 
-/* A new finding must not hide under a known cause; a CUDA error is only that cause's echo. */
+/* The CUDA error that a fault leads to; or without lines, another instruction of an unrolled statement. */
+static bool echoes(const wt_finding *effect, const wt_finding *cause)
+{
+    return effect->kind == WT_FINDING_CUDA_ERROR || (effect->kind == cause->kind && !effect->place.line);
+}
+
+/* A new finding must not hide under a known cause. */
 static void recount(wt_report *report)
 {
     memset(report->counts, 0, sizeof report->counts);
     for (size_t i = 0; i < report->entries.count; i++) {
         wt_entry *entry = &report->entries.items[i];
         if (entry->cause && entry->cause->is_known) {
-            entry->is_known |= entry->finding->kind == WT_FINDING_CUDA_ERROR;
+            entry->is_known |= echoes(entry->finding, entry->cause->finding);
             if (!entry->is_known) entry->cause = NULL;
         }
         if (!wt_entry_stands_alone(entry)) continue;

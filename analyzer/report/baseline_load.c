@@ -11,10 +11,7 @@ enum { SCHEMA = 1, FINGERPRINT_DIGITS = 16 };
 
 static json_t *parse(const char *path, const char *text, size_t size_bytes, wt_error *error)
 {
-    static const char byte_order_mark[] = "\xef\xbb\xbf";
-    size_t mark_bytes = strlen(byte_order_mark);
-    size_t start =
-        size_bytes >= mark_bytes && memcmp(text, byte_order_mark, mark_bytes) == 0 ? mark_bytes : 0;
+    size_t start = wt_byte_order_mark(text, size_bytes);
     if (memchr(text, '\0', size_bytes)) {
         wt_error_set(error, "%s is binary or UTF-16; " HOW_TO_MAKE_ONE ", in UTF-8", path);
         return NULL;

@@ -8,6 +8,14 @@
 
 enum { KERNEL_NAME_BYTES = 60, RANK_RANGES = 12 };
 
+wt_label wt_shortened(const char *text)
+{
+    size_t length = strnlen(text, sizeof(wt_label) - sizeof "...");
+    while (length > 0 && (text[length] & 0xc0) == 0x80)
+        length--;
+    return wt_phrase("%.*s%s", (int)length, text, text[length] ? "..." : "");
+}
+
 const char *wt_kernel_name(const wt_launch *launch)
 {
     const char *name = launch->signature->templated_name;

@@ -6,6 +6,8 @@
 #include "analyzer/report/report.h"
 #include "analyzer/rules/rules.h"
 
+/* The text, cut at a character and with "..." after it if it is too long. */
+wt_label wt_shortened(const char *text);
 /* With template arguments, unless they are long. */
 const char *wt_kernel_name(const wt_launch *launch);
 /* The file name of the trace's program, without folders; of a Python script, the script's. */

@@ -190,9 +190,8 @@ static void blank_no_break_spaces(char *text)
 static bool parse_text(wt_rules *rules, char *text, wt_error *error)
 {
     blank_no_break_spaces(text);
-    static const char byte_order_mark[] = "\xef\xbb\xbf";
     for (uint32_t number = 1; *text; number++) {
-        if (strncmp(text, byte_order_mark, strlen(byte_order_mark)) == 0) text += strlen(byte_order_mark);
+        text += wt_byte_order_mark(text, strcspn(text, "\r\n"));
         size_t length = strcspn(text, "\r\n");
         if (!add_line(rules, text, length, number, error))
             return wt_fail(error, "%s:%u: %s", rules->path, number, error->message);

@@ -38,6 +38,23 @@ TEST(a_finding_stays_known_with_a_comment_other_parameters_or_no_sources)
     assert_all_known(baseline, scene(.faults = STORE | LOAD, .without_sources = true));
 }
 
+TEST(a_python_comment_is_one_too)
+{
+    assert_all_known(baseline_of(scene(.faults = STORE, .file = "/src/a.py")),
+                     scene(.faults = STORE, .file = "/src/a.py", .comment = " # known"));
+    assert_status(against(baseline_of(scene(.faults = STORE, .file = "/src/a.py")),
+                          scene(.faults = STORE, .file = "/src/a.py", .comment = " // 2")),
+                  1);
+}
+
+TEST(without_lines_template_arguments_tell_kernels_apart)
+{
+    const char *log = "void each<Log>(float*, int)", *root = "void each<Root>(float*, int)";
+    const char *baseline = baseline_of(scene(.faults = STORE, .without_lines = true, .scale = log));
+    assert_all_known(baseline, scene(.faults = STORE | ECHO, .without_lines = true, .scale = log));
+    assert_status(against(baseline, scene(.faults = STORE, .without_lines = true, .scale = root)), 1);
+}
+
 TEST(only_new_findings_fail_and_the_fixed_are_listed)
 {
     const char *baseline = baseline_of(scene(.faults = STORE | SHIFT));
@@ -196,6 +213,8 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_fingerprint_survives_moved_lines_another_checkout_and_more_launches),
         cmocka_unit_test(a_finding_stays_known_with_a_comment_other_parameters_or_no_sources),
+        cmocka_unit_test(a_python_comment_is_one_too),
+        cmocka_unit_test(without_lines_template_arguments_tell_kernels_apart),
         cmocka_unit_test(only_new_findings_fail_and_the_fixed_are_listed),
         cmocka_unit_test(a_fault_that_takes_the_line_number_of_a_fixed_one_is_new),
         cmocka_unit_test(a_new_finding_cannot_hide_under_a_known_cause),

@@ -7,7 +7,7 @@ enum { ELEMENTS = 1000, THREADS = 1024, BUFFER_BYTES = ELEMENTS * 4, LAUNCH_OUT_
 static wt_site site_at(trace_builder *t, const scene_spec *spec, uint32_t kernel, wt_kind kind, uint32_t line)
 {
     return trace_site(t, kernel, .kind = kind, .space = WT_GLOBAL, .file = spec->file,
-                      .line = spec->moved + line);
+                      .line = spec->without_lines ? 0 : spec->moved + line);
 }
 
 static void launch(trace_builder *t, const scene_spec *spec, uint32_t kernel, uint64_t buffer, uint64_t flags)
@@ -47,12 +47,11 @@ const char *scene_trace(scene_spec spec)
     if (!spec.file) spec.file = TRACE_SOURCE;
     trace_builder *t = trace_begin_spec(spec.trace);
     if (!spec.without_sources)
-        trace_source(
-            t, spec.file,
-            format_text("%.*s// scale\n    out[i] = k;%s\n    last = out[n];\n    again = out[i];\n"
-                        "    out[i] = shift;\n",
-                        (int)spec.moved, empty_lines, spec.comment ? spec.comment : ""),
-            false);
+        trace_source(t, spec.file,
+                     format_text("%.*s// scale\n    out[i] = k;%s\n    last = out[n];\n    again = out[i];\n"
+                                 "    out[i] = shift;\n",
+                                 (int)spec.moved, empty_lines, spec.comment ? spec.comment : ""),
+                     false);
     uint64_t buffer = trace_allocate(t, BUFFER_BYTES, .stack = trace_stack_at(t, spec.file, spec.moved + 52));
     run_scale(t, &spec, buffer);
     if (!spec.without_shift) run_shift(t, &spec, buffer);

@@ -23,7 +23,7 @@ typedef struct {
     unsigned repeats;     /* more launches of `scale` */
     unsigned flood;       /* more faults of `shift`, each on its own line */
     uint64_t shift_flags; /* of its launch */
-    bool without_shift, without_sources, leaks, has_refused_launch;
+    bool without_shift, without_sources, without_lines, leaks, has_refused_launch;
 } scene_spec;
 
 /* Returns the trace's path. */

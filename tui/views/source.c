@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "analyzer/inspect/counts.h"
+#include "base/text.h"
 #include "tui/browser.h"
 #include "tui/views/syntax.h"
 
@@ -34,11 +35,7 @@ static bool load_counts(void *state, wt_error *error)
 static void show_source(source_view *view, const wt_source *source)
 {
     if (!source || !source->text_bytes || source == view->source) return;
-    static const char byte_order_mark[] = "\xef\xbb\xbf";
-    size_t mark_bytes = strlen(byte_order_mark);
-    size_t at = source->text_bytes >= mark_bytes && memcmp(source->text, byte_order_mark, mark_bytes) == 0
-                    ? mark_bytes
-                    : 0;
+    size_t at = wt_byte_order_mark(source->text, source->text_bytes);
     view->starts.count = 0;
     bool ok;
     while ((ok = wt_array_push(&view->starts, at)) && at < source->text_bytes) {

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "analyzer/report/html/page.h"
+#include "base/text.h"
 
 enum { CONTEXT_LINES = 4, LINE_BYTES = 240 };
 
@@ -18,11 +19,8 @@ static void write_line(FILE *out, const char *style, const char *number, const c
 
 static void write_source(FILE *out, const wt_place *place)
 {
-    static const char byte_order_mark[] = "\xef\xbb\xbf";
     const char *at = place->source->text, *end = at + place->source->text_bytes;
-    size_t mark_bytes = strlen(byte_order_mark);
-    if (place->source->text_bytes >= mark_bytes && memcmp(at, byte_order_mark, mark_bytes) == 0)
-        at += mark_bytes;
+    at += wt_byte_order_mark(at, place->source->text_bytes);
     fputs("<pre class=\"source\"><code>", out);
     for (uint64_t line = 1; at < end && line <= (uint64_t)place->line + CONTEXT_LINES; line++) {
         const char *feed = memchr(at, '\n', (size_t)(end - at));

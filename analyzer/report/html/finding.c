@@ -132,7 +132,7 @@ static void write_facts(wt_page *page, const wt_entry *entry)
     write_callers(page, finding, WT_ROLE_INLINED);
     if (launch)
         wt_markup(page->out, "<dt>kernel</dt><dd><code>%s</code> <code>%s</code></dd>\n",
-                  wt_phrase("%s", launch->signature->name).text, wt_launch_shape_label(launch).text);
+                  wt_shortened(launch->signature->name).text, wt_launch_shape_label(launch).text);
     write_callers(page, finding, WT_ROLE_LAUNCHED);
     wt_label ranks = wt_entry_ranks_label(entry);
     if (*ranks.text) write_fact(page, "ranks", ranks.text);
@@ -158,8 +158,8 @@ void wt_page_finding(wt_page *page, const wt_entry *entry, bool is_open)
               wt_entry_launches_label(entry).text);
     wt_page_claim(page, entry);
     fputs("</h3></summary><div class=\"body\">\n", page->out);
-    const wt_threads *threads = finding->occurrences.count ? &finding->occurrences.items[0].threads : NULL;
-    if (threads && threads->count) {
+    if (finding->occurrences.count && finding->occurrences.items[0].threads.count) {
+        const wt_threads *threads = &finding->occurrences.items[0].threads;
         write_explanation(page, entry, threads);
         wt_page_threads(page, wt_entry_launch(entry), threads);
     }

@@ -199,15 +199,14 @@ static void write_not_checked(wt_page *page)
             page, "",
             report->checked_launches
                 ? "The checks met no gap in the recording. Paths that this run did not take are not covered."
-                : "No kernel was recorded.");
+                : "No kernel was checked.");
     end_section(page, report->caveats.count, ROWS);
 }
 
 static void write_case(wt_page *page, const wt_case *test)
 {
-    wt_markup(page->out, "<tr><td><code>%s</code></td><td>%s of %s</td><td>",
-              wt_phrase("%s", test->name).text, wt_thousands(test->checked_launches).text,
-              wt_thousands(test->launch_count).text);
+    wt_markup(page->out, "<tr><td><code>%s</code></td><td>%s of %s</td><td>", wt_shortened(test->name).text,
+              wt_thousands(test->checked_launches).text, wt_thousands(test->launch_count).text);
     size_t counts[WT_ERROR + 1] = {0};
     for (size_t i = 0; i < test->entries.count; i++)
         counts[test->entries.items[i]->finding->severity]++;
