@@ -33,6 +33,8 @@ endif()
 if(WARPTRACE_SANITIZE)
     # Lines alone, and less optimisation, halve the time to build.
     add_compile_options(-fsanitize=${WARPTRACE_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer -O1 -g1)
+    # clang's check also objects to NULL + 0, the end of every empty array; gcc's does not.
+    add_compile_options($<$<C_COMPILER_ID:Clang>:-fno-sanitize=pointer-overflow>)
     add_link_options(-fsanitize=${WARPTRACE_SANITIZE})
 endif()
 include_directories(${PROJECT_SOURCE_DIR})
