@@ -63,7 +63,7 @@ TEST(info_has_the_same_in_json_and_narrows_it)
 TEST(a_recorded_timeline_has_its_times)
 {
     run_result result =
-        run_warptrace("info", WT_SOURCE_DIR "/examples/traces/timeline.wtrace", "--range", "step");
+        run_warptrace("info", (WT_SOURCE_DIR "/examples/traces/timeline.wtrace"), "--range", "step");
     assert_status(result, 0);
     assert_contains(result.out, "launches  3 selected of 4");
     assert_contains(result.out, "256.0 KiB device-to-device by 1 copy, in ");

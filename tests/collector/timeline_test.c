@@ -13,6 +13,7 @@ enum { CONTEXT = 1, STREAM = 1, EPOCH_NS = 1000000 };
 
 static struct {
     wt_capture capture;
+    wt_pulse pulse;
     wt_recording recording;
     wt_recorder *recorder;
     uint64_t now_ns;
@@ -45,7 +46,7 @@ static int begin(void **state)
     if (*state) run.capture.triggers = *(const wt_triggers *)*state;
     run.recording = (wt_recording){0};
     run.now_ns = EPOCH_NS;
-    run.recorder = wt_recorder_open(&run.capture, getpid(), &run.recording, NULL);
+    run.recorder = wt_recorder_open(&run.capture, getpid(), &run.pulse, &run.recording, NULL);
     assert_non_null(run.recorder);
     take(WT_MESSAGE_HOST, (wt_message){.host = stamped((wt_host_event){.kind = WT_HOST_CONTEXT_CREATE})},
          "GPU");
