@@ -35,6 +35,18 @@ target_link_libraries(wt_driver PUBLIC wt_link CUDA::cuda_driver)
 add_library(wt_entries OBJECT frameworks/naming.c frameworks/nvtx.c)
 target_include_directories(wt_entries SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS})
 
+# wt_make_engine(NAME LIBRARY) makes the module wt_NAME an engine that uses this library of NVIDIA's.
+function(wt_make_engine name library)
+    target_link_libraries(wt_${name} PRIVATE wt_entries wt_driver ${library})
+    target_link_options(wt_${name} PRIVATE LINKER:--no-undefined LINKER:-z,nodelete)
+    set_target_properties(wt_${name} PROPERTIES
+        OUTPUT_NAME warptrace-${name} LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${WT_LIBRARY_DIR}
+        BUILD_WITH_INSTALL_RPATH ON INSTALL_RPATH "${WT_ENGINE_RPATH}")
+    get_filename_component(file ${library} NAME)
+    wt_use_nvidia_file(${library} ${file})
+    install(TARGETS wt_${name} LIBRARY DESTINATION ${WT_LIBRARY_DIR})
+endfunction()
+
 add_subdirectory(timeline)
 
 set(sanitizer_homes ${CUDAToolkit_BIN_DIR}/../compute-sanitizer ${PROJECT_SOURCE_DIR}/.deps/nvidia)
@@ -86,10 +98,4 @@ add_library(wt_warp MODULE
     ${patches}
 )
 target_include_directories(wt_warp SYSTEM PRIVATE ${WT_SANITIZER_INCLUDE})
-target_link_libraries(wt_warp PRIVATE wt_entries wt_driver ${WT_SANITIZER_LIBRARY})
-target_link_options(wt_warp PRIVATE LINKER:--no-undefined LINKER:-z,nodelete)
-set_target_properties(wt_warp PROPERTIES
-    OUTPUT_NAME warptrace-warp LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${WT_LIBRARY_DIR}
-    BUILD_WITH_INSTALL_RPATH ON INSTALL_RPATH "${WT_ENGINE_RPATH}")
-wt_use_nvidia_file(${WT_SANITIZER_LIBRARY} libsanitizer-public.so)
-install(TARGETS wt_warp LIBRARY DESTINATION ${WT_LIBRARY_DIR})
+wt_make_engine(warp ${WT_SANITIZER_LIBRARY})

@@ -18,11 +18,5 @@ add_library(wt_timeline MODULE
     waits.c
 )
 target_include_directories(wt_timeline SYSTEM PRIVATE ${WT_CUPTI_INCLUDE})
-target_link_libraries(wt_timeline PRIVATE wt_entries wt_driver ${WT_CUPTI_LIBRARY})
-target_link_options(wt_timeline PRIVATE LINKER:--no-undefined LINKER:-z,nodelete)
 # Where the process has loaded a CUPTI of this name already, as PyTorch does, the engine uses that one.
-set_target_properties(wt_timeline PROPERTIES
-    OUTPUT_NAME warptrace-timeline LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${WT_LIBRARY_DIR}
-    BUILD_WITH_INSTALL_RPATH ON INSTALL_RPATH "${WT_ENGINE_RPATH}")
-wt_use_nvidia_file(${WT_CUPTI_LIBRARY} libcupti.so.${CUDAToolkit_VERSION_MAJOR})
-install(TARGETS wt_timeline LIBRARY DESTINATION ${WT_LIBRARY_DIR})
+wt_make_engine(timeline ${WT_CUPTI_LIBRARY})
