@@ -37,6 +37,7 @@ const wt_command wt_record_command = {
         "Options:\n" WT_CAPTURE_HELP WT_NARROWING_HELP,
     .examples = "  warptrace record -- ./program input.dat\n"
                 "  warptrace record -o good.wtrace --values all -- ./program\n"
-                "  warptrace record --no-sources -- python3 train.py\n",
+                "  warptrace record --engine timeline -- python3 train.py\n"
+                "  warptrace record --stop-when nan --last 10 --no-sources -- python3 train.py\n",
     .run = run_record,
 };
