@@ -33,8 +33,9 @@ void wt_visit_cubin_symbols(const void *image, size_t size_bytes,
             const char *name = bytes + sections[table->sh_link].sh_offset + symbol->st_name;
             const char *section = section_names + sections[symbol->st_shndx].sh_name;
             unsigned type = ELF64_ST_TYPE(symbol->st_info);
-            if (type == STT_FUNC && !(symbol->st_other & KERNEL_MARK) && !symbol->st_value)
-                visit(context, WT_SYMBOL_DEVICE_FUNCTION, name);
+            if (type == STT_FUNC && !symbol->st_value)
+                visit(context, symbol->st_other & KERNEL_MARK ? WT_SYMBOL_KERNEL : WT_SYMBOL_DEVICE_FUNCTION,
+                      name);
             else if ((type == STT_OBJECT || type == CUDA_OBJECT) &&
                      (starts_with(section, ".nv.global") || strcmp(section, ".nv.constant3") == 0))
                 visit(context, WT_SYMBOL_VARIABLE, name);

@@ -2,12 +2,12 @@
 
 #include "inject/filter.h"
 #include "inject/warp/contexts.h"
-#include "inject/warp/graphs.h"
 
 /* Other threads' launches may take the next numbers first. */
 enum { OVERTAKING_LAUNCHES = 1024 };
 
-static atomic_bool has_filtered;
+static atomic_bool has_filtered, is_settled;
+static atomic_bool has_waited_in_vain; /* then modules are patched at the first chance, and stay so */
 static atomic_uint launching_threads;
 
 /* The runtime passes kernels in the place of functions, and their modules are loaded only when first needed.
@@ -26,75 +26,66 @@ static wt_kernel find_kernel(CUfunction function)
                                                        : (wt_kernel){0};
 }
 
-static bool may_take_numbers(uint64_t count)
+static bool may_take_number(void)
 {
     static _Thread_local bool has_launched;
     if (!has_launched) launching_threads++;
     has_launched = true;
-    return wt_filter_takes_any_of(wt_next_launch_number(),
-                                  count + (launching_threads > 1 ? OVERTAKING_LAUNCHES : 0));
+    return wt_filter_takes_any_of(wt_next_launch_number(), launching_threads > 1 ? OVERTAKING_LAUNCHES : 1);
 }
 
-static void choose_for_kernel(CUfunction function)
+static void choose_for(CUfunction function, CUstream stream, bool is_per_thread)
 {
     wt_kernel kernel = find_kernel(function);
-    if (!kernel.module) return;
-    if (!wt_current_call.is_left_out && may_take_numbers(1) && kernel.is_wanted)
-        wt_patch(kernel.code);
-    else
-        wt_unpatch(kernel.code);
-}
-
-/* Which node gets which number shows only as they are launched. */
-static void choose_for_graph(const wt_graph_copy *graph)
-{
-    if (!graph) return;
-    const wt_graph_node *nodes = graph->nodes.items, *end = nodes + graph->nodes.count;
-    uint64_t count = 0;
-    for (const wt_graph_node *node = nodes; node < end; node++)
-        count += node->type == CU_GRAPH_NODE_TYPE_KERNEL;
-    bool may_be_wanted = !wt_current_call.is_left_out && may_take_numbers(count);
-    for (const wt_graph_node *node = nodes; may_be_wanted && node < end; node++) {
-        wt_kernel kernel = find_kernel(node->function);
-        if (kernel.module && kernel.is_wanted) wt_patch(kernel.code);
-    }
-    for (const wt_graph_node *node = nodes; node < end; node++) {
-        wt_kernel kernel = find_kernel(node->function);
-        if (kernel.module) wt_unpatch(kernel.code);
-    }
+    if (!kernel.module || kernel.code->cannot_be_patched) return;
+    bool is_patient = !has_waited_in_vain;
+    bool is_wanted = is_patient ? may_take_number() && kernel.is_wanted && !wt_current_call.is_left_out
+                                : kernel.code->has_wanted_kernel;
+    if (kernel.code->is_patched == is_wanted) return;
+    if (!wt_own_modules(!stream && is_per_thread ? CU_STREAM_PER_THREAD : stream, is_patient))
+        has_waited_in_vain = true;
+    else if (!is_settled)
+        wt_set_patched(kernel.code, is_wanted);
 }
 
 void wt_choose_patches(void)
 {
-    /* A pause that begins from here on must not take the patches from under this launch. */
-    if (!has_filtered && !wt_filter_is_on()) {
-        wt_hold_patches();
-        return;
-    }
+    wt_share_modules();
+    if (!has_filtered && !wt_filter_is_on()) return;
     has_filtered = true;
     wt_current_call.is_left_out = !wt_filter_takes_call();
-    const void *parameters = wt_current_call.parameters;
-    switch (wt_current_call.id) {
-    case WT_DRIVER(cuLaunchKernel):
-    case WT_DRIVER(cuLaunchKernel_ptsz):
-        choose_for_kernel(((const cuLaunchKernel_params *)parameters)->f);
-        return;
-    case WT_DRIVER(cuLaunchKernelEx):
-    case WT_DRIVER(cuLaunchKernelEx_ptsz):
-        choose_for_kernel(((const cuLaunchKernelEx_params *)parameters)->f);
-        return;
-    case WT_DRIVER(cuLaunchCooperativeKernel):
-    case WT_DRIVER(cuLaunchCooperativeKernel_ptsz):
-        choose_for_kernel(((const cuLaunchCooperativeKernel_params *)parameters)->f);
-        return;
-    case WT_DRIVER(cuGraphLaunch):
-    case WT_DRIVER(cuGraphLaunch_ptsz):
-        choose_for_graph(wt_graph_instance(((const cuGraphLaunch_params *)parameters)->hGraph));
-        return;
-    default:
-        wt_hold_patches();
-        return;
-    }
+    const cuLaunchKernel_params *plain = wt_current_call.parameters;
+    const cuLaunchKernelEx_params *extended = wt_current_call.parameters;
+    const cuLaunchCooperativeKernel_params *cooperative = wt_current_call.parameters;
+    Sanitizer_CallbackId id = is_settled ? 0 : wt_current_call.id;
+    if (id == WT_DRIVER(cuLaunchKernel) || id == WT_DRIVER(cuLaunchKernel_ptsz))
+        choose_for(plain->f, plain->hStream, id != WT_DRIVER(cuLaunchKernel));
+    if ((id == WT_DRIVER(cuLaunchKernelEx) || id == WT_DRIVER(cuLaunchKernelEx_ptsz)) && extended->config)
+        choose_for(extended->f, extended->config->hStream, id != WT_DRIVER(cuLaunchKernelEx));
+    if (id == WT_DRIVER(cuLaunchCooperativeKernel) || id == WT_DRIVER(cuLaunchCooperativeKernel_ptsz))
+        choose_for(cooperative->f, cooperative->hStream, id != WT_DRIVER(cuLaunchCooperativeKernel));
+}
+
+static bool has_numbers_left(void)
+{
+    uint64_t next = wt_next_launch_number();
+    return wt_filter_takes_any_of(next, UINT64_MAX - next);
+}
+
+void wt_settle_patches(void)
+{
+    if (is_settled) return;
+    wt_share_modules();
+    if (has_numbers_left() && wt_has_unpatched_modules() && wt_own_modules(NULL, true) && !is_settled)
+        wt_patch_wanted_modules();
+    is_settled = true;
+    wt_release_modules();
+}
+
+bool wt_patches_at_load(void)
+{
+    return is_settled ? has_numbers_left()
+                      : wt_filter_takes_call() && wt_filter_takes_any_of(wt_next_launch_number(), 1);
 }
 
 bool wt_is_chosen(const Sanitizer_LaunchData *launch, const wt_kernel *kernel, uint64_t number)
@@ -104,7 +95,9 @@ bool wt_is_chosen(const Sanitizer_LaunchData *launch, const wt_kernel *kernel, u
         !wt_filter_takes_grid(blocks) || kernel->code->cannot_be_patched)
         return false;
     if (kernel->code->is_patched) return true;
-    wt_send_gap(WT_GAP_LOST, "A launch of %s could not be recorded: its module was not patched in time.",
+    wt_send_gap(WT_GAP_LOST,
+                "A launch of %s could not be recorded: its module could not be patched while other kernels "
+                "ran. Record without --kernel, --launch, --range and --paused.",
                 launch->functionName);
     return false;
 }

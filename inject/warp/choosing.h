@@ -11,6 +11,12 @@
 /* At the start of a driver call that may launch kernels. */
 void wt_choose_patches(void);
 
+/* At the start of a driver call that may lead to a graph. From then on no module changes, so all that hold a
+ * wanted kernel are patched for good. */
+void wt_settle_patches(void);
+/* For a module that is being loaded and holds a wanted kernel. */
+bool wt_patches_at_load(void);
+
 /* Whether this launch of the current call is to be recorded, and can be. */
 bool wt_is_chosen(const Sanitizer_LaunchData *launch, const wt_kernel *kernel, uint64_t number);
 

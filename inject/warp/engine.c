@@ -9,6 +9,7 @@
 #include "inject/frameworks/pytorch.h"
 #include "inject/frameworks/sub_buffers.h"
 #include "inject/ranges.h"
+#include "inject/warp/choosing.h"
 #include "inject/warp/contexts.h"
 #include "inject/warp/graphs.h"
 #include "inject/warp/launches.h"
@@ -52,6 +53,7 @@ static void on_driver_call(Sanitizer_CallbackId id, const Sanitizer_CallbackData
         wt_begin_memory_call();
         wt_begin_tensor_call();
         if (strstr(call->functionName, "Launch")) wt_begin_launch_call(call->context);
+        if (id == WT_DRIVER(cuGraphCreate) || strstr(call->functionName, "BeginCapture")) wt_settle_patches();
         return;
     }
     if (!driver_depth || --driver_depth) return;
@@ -65,7 +67,7 @@ static void on_driver_call(Sanitizer_CallbackId id, const Sanitizer_CallbackData
     }
     wt_end_tensor_call(result);
     wt_end_memory_call();
-    wt_release_patches();
+    wt_release_modules();
     wt_current_call = (wt_call){0};
 }
 

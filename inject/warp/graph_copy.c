@@ -15,12 +15,11 @@ static void send_edge(const wt_graph_copy *graph, uint64_t from, uint64_t to)
 void wt_graph_keep_kernel(wt_graph_node *node, CUfunction function, CUkernel kernel, unsigned shared_bytes,
                           void **each, void **extra)
 {
-    node->function = function ? function : (CUfunction)kernel;
     node->launch.dynamic_shared_bytes = shared_bytes;
     if (function) wt_copy_arguments(&node->launch, function, false, each, extra);
     /* The runtime passes kernels in the place of functions. */
     if (!function || node->launch.flags & WT_LAUNCH_NO_ARGUMENTS)
-        wt_copy_arguments(&node->launch, node->function, true, each, extra);
+        wt_copy_arguments(&node->launch, function ? function : (CUfunction)kernel, true, each, extra);
 }
 
 static uint64_t shape_of(CUgraphNode handle, CUgraphNodeType type)

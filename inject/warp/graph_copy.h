@@ -12,7 +12,6 @@
 
 typedef struct {
     wt_launch_setup launch;
-    CUfunction function; /* or a CUkernel */
     CUDA_MEMCPY3D box;
     /* What follows a child graph waits for a node of ours, numbered after the child's own. */
     uint64_t last_number;

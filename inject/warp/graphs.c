@@ -13,7 +13,7 @@ static wt_map instances; /* by CUgraphExec */
 static atomic_uint_fast64_t last_graph_id, last_replay;
 static _Thread_local uint32_t replay_tag;
 
-wt_graph_copy *wt_graph_instance(CUgraphExec handle)
+static wt_graph_copy *find_instance(CUgraphExec handle)
 {
     pthread_mutex_lock(&lock);
     wt_graph_copy *found = (wt_graph_copy *)wt_map_get(&instances, (uintptr_t)handle);
@@ -23,7 +23,7 @@ wt_graph_copy *wt_graph_instance(CUgraphExec handle)
 
 static void remove_instance(CUgraphExec handle)
 {
-    wt_graph_copy *graph = wt_graph_instance(handle);
+    wt_graph_copy *graph = find_instance(handle);
     if (!graph) return;
     pthread_mutex_lock(&lock);
     wt_map_remove(&instances, (uintptr_t)handle);
@@ -47,7 +47,7 @@ static void add_instance(const Sanitizer_GraphExecData *created)
 
 static void begin_replay(const Sanitizer_GraphLaunchData *launch)
 {
-    wt_graph_copy *graph = wt_graph_instance(launch->graphExec);
+    wt_graph_copy *graph = find_instance(launch->graphExec);
     wt_host_event event = wt_call_event(WT_HOST_GRAPH_LAUNCH, launch->context, launch->hStream);
     event.graph.id = graph ? graph->id : 0;
     wt_current_call.replay = event.replay = ++last_replay;
@@ -62,7 +62,7 @@ static void begin_replay(const Sanitizer_GraphLaunchData *launch)
 static void begin_node(const Sanitizer_GraphNodeLaunchData *node)
 {
     static const wt_graph_node unknown = {.launch.flags = WT_LAUNCH_NO_ARGUMENTS};
-    wt_graph_copy *graph = wt_graph_instance(node->graphExec);
+    wt_graph_copy *graph = find_instance(node->graphExec);
     uint64_t number = wt_current_call.node = wt_graph_recognise(graph, node->node);
     const wt_graph_node *given = number ? &graph->nodes.items[number - 1] : &unknown;
     wt_launch_setup setup = given->launch;
@@ -108,14 +108,14 @@ void wt_on_graph(Sanitizer_CallbackId id, const void *data)
 
 static wt_graph_node *find_node(CUgraphExec handle, CUgraphNode node)
 {
-    wt_graph_copy *graph = wt_graph_instance(handle);
+    wt_graph_copy *graph = find_instance(handle);
     uint64_t number = wt_graph_number(graph, node);
     return number ? &graph->nodes.items[number - 1] : NULL;
 }
 
 static void update_child(CUgraphExec handle, CUgraphNode node, CUgraph source)
 {
-    wt_graph_copy *graph = wt_graph_instance(handle);
+    wt_graph_copy *graph = find_instance(handle);
     wt_graph_read(graph, source, false, wt_graph_number(graph, node));
 }
 
@@ -158,7 +158,7 @@ void wt_on_graph_call(void)
         break;
     case WT_DRIVER(cuGraphExecUpdate):
     case WT_DRIVER(cuGraphExecUpdate_v2):
-        wt_graph_read(wt_graph_instance(whole->hGraphExec), whole->hGraph, false, 0);
+        wt_graph_read(find_instance(whole->hGraphExec), whole->hGraph, false, 0);
         break;
     default:
         break;

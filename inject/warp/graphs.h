@@ -2,10 +2,7 @@
 #ifndef WT_INJECT_WARP_GRAPHS_H
 #define WT_INJECT_WARP_GRAPHS_H
 
-#include "inject/warp/graph_copy.h"
-
-/* NULL for an unknown one. */
-wt_graph_copy *wt_graph_instance(CUgraphExec handle);
+#include "inject/warp/engine.h"
 
 void wt_on_graph(Sanitizer_CallbackId id, const void *data);
 /* Follows a successful call that changed an instantiated graph. */

@@ -8,6 +8,7 @@
 #include "base/map.h"
 #include "inject/elf.h"
 #include "inject/filter.h"
+#include "inject/warp/choosing.h"
 #include "inject/warp/memory.h"
 
 typedef struct {
@@ -35,6 +36,10 @@ static uint64_t send_place(const module_state *module, const char *name)
 static void add_symbol(void *context, wt_symbol_kind kind, const char *name)
 {
     module_state *module = context;
+    if (kind == WT_SYMBOL_KERNEL) {
+        module->code.has_wanted_kernel = module->code.has_wanted_kernel || wt_filter_takes_kernel(name);
+        return;
+    }
     if (kind == WT_SYMBOL_DEVICE_FUNCTION) {
         module->launches_kernels |= strstr(name, "CDP") && strstr(name, "LaunchDevice");
         /* Now, though it loads the function: from inside a launch on a created stream that never returns. */
@@ -65,8 +70,8 @@ void wt_add_module(const Sanitizer_ResourceModuleData *loaded)
     module->code.cannot_be_patched = module->launches_kernels;
     if (module->launches_kernels)
         wt_send_gap(WT_GAP_LOST, "A module uses dynamic parallelism, so its kernels were not recorded.");
-    else if (!wt_filter_is_on())
-        wt_patch(&module->code);
+    else if (!wt_filter_is_on() || (module->code.has_wanted_kernel && wt_patches_at_load()))
+        wt_set_patched(&module->code, true);
     pthread_mutex_lock(&lock);
     if (!wt_map_set(&modules, (uintptr_t)loaded->module, (uintptr_t)module)) wt_link_refuse("out of memory");
     pthread_mutex_unlock(&lock);
@@ -87,6 +92,30 @@ void wt_remove_module(const Sanitizer_ResourceModuleData *unloading)
     wt_map_free(&module->kernels);
     free(module->variables.items);
     free(module);
+}
+
+static wt_patchable *next_to_patch(void)
+{
+    wt_patchable *found = NULL;
+    pthread_mutex_lock(&lock);
+    for (wt_map_entry *entry = NULL; !found && (entry = wt_map_next(&modules, entry));) {
+        module_state *module = (module_state *)entry->value;
+        if (module->code.has_wanted_kernel && !module->code.is_patched && !module->code.cannot_be_patched)
+            found = &module->code;
+    }
+    pthread_mutex_unlock(&lock);
+    return found;
+}
+
+bool wt_has_unpatched_modules(void)
+{
+    return next_to_patch();
+}
+
+void wt_patch_wanted_modules(void)
+{
+    for (wt_patchable *module; (module = next_to_patch());)
+        wt_set_patched(module, true);
 }
 
 static wt_kernel describe_kernel(module_state *module, CUfunction function, const char *name)

@@ -7,6 +7,10 @@
 void wt_add_module(const Sanitizer_ResourceModuleData *loaded);
 void wt_remove_module(const Sanitizer_ResourceModuleData *unloading);
 
+/* Of the modules that hold a kernel which --kernel takes. */
+bool wt_has_unpatched_modules(void);
+void wt_patch_wanted_modules(void);
+
 typedef struct {
     uint64_t module, pc; /* the module is 0 if it is unknown */
     uint64_t local_bytes;

@@ -4,6 +4,7 @@
 
 #include "base/array.h"
 #include "base/map.h"
+#include "base/system.h"
 #include "inject/warp/contexts.h"
 
 /* The patches, for every architecture. */
@@ -21,8 +22,11 @@ static const struct {
 
 static pthread_mutex_t patching = PTHREAD_MUTEX_INITIALIZER;
 static wt_map contexts_with_patches; /* by number */
-static atomic_uint holders;
-static _Thread_local bool is_holding;
+
+static pthread_rwlock_t launching = PTHREAD_RWLOCK_INITIALIZER;
+static _Thread_local bool is_launching;
+
+static const uint64_t PATIENT_NS = 5 * WT_SECOND_NS, IMPATIENT_NS = 200000, NAP_NS = 20000;
 
 static SanitizerResult load_patches(CUcontext context)
 {
@@ -56,33 +60,50 @@ static void patch(wt_patchable *module)
             wt_sanitizer_error(result));
 }
 
-void wt_hold_patches(void)
+void wt_set_patched(wt_patchable *module, bool is_patched)
 {
-    if (!is_holding) holders++;
-    is_holding = true;
-}
-
-/* The usual launch takes no lock: the driver may hold one that a patching thread waits for. So this counts
- * itself and then looks at the flag, and wt_unpatch clears the flag and then looks at the count. */
-void wt_patch(wt_patchable *module)
-{
-    wt_hold_patches();
-    if (module->is_patched) return;
     pthread_mutex_lock(&patching);
-    if (!module->is_patched && !module->cannot_be_patched) patch(module);
+    if (is_patched && !module->is_patched && !module->cannot_be_patched) patch(module);
+    if (!is_patched && module->is_patched) module->is_patched = sanitizerUnpatchModule(module->handle);
     pthread_mutex_unlock(&patching);
 }
 
-void wt_release_patches(void)
+void wt_share_modules(void)
 {
-    if (is_holding) holders--;
-    is_holding = false;
+    if (!is_launching) pthread_rwlock_rdlock(&launching);
+    is_launching = true;
 }
 
-void wt_unpatch(wt_patchable *module)
+void wt_release_modules(void)
 {
-    if (!module->is_patched || holders || pthread_mutex_trylock(&patching) != 0) return;
-    if (atomic_exchange(&module->is_patched, false))
-        module->is_patched = holders || sanitizerUnpatchModule(module->handle);
-    pthread_mutex_unlock(&patching);
+    if (is_launching) pthread_rwlock_unlock(&launching);
+    is_launching = false;
+}
+
+static bool await_idle(CUstream stream, bool is_patient)
+{
+    CUcontext context;
+    CUevent all_work;
+    if (cuCtxGetCurrent(&context) || cuEventCreate(&all_work, CU_EVENT_DISABLE_TIMING)) return false;
+    CUresult result = cuCtxRecordEvent(context, all_work);
+    for (uint64_t since_ns = wt_now_ns(); !result || result == CUDA_ERROR_NOT_READY; wt_sleep_ns(NAP_NS)) {
+        result = cuEventQuery(all_work);
+        if (result != CUDA_ERROR_NOT_READY ||
+            wt_now_ns() - since_ns > (is_patient ? PATIENT_NS : IMPATIENT_NS))
+            break;
+        if (is_patient && cuStreamQuery(stream) == CUDA_ERROR_NOT_READY) since_ns = wt_now_ns();
+    }
+    cuEventDestroy(all_work);
+    return result == CUDA_SUCCESS;
+}
+
+bool wt_own_modules(CUstream stream, bool is_patient)
+{
+    wt_release_modules();
+    pthread_rwlock_wrlock(&launching);
+    is_launching = true;
+    if (await_idle(stream, is_patient)) return true;
+    wt_release_modules();
+    wt_share_modules();
+    return false;
 }

@@ -1,4 +1,7 @@
-/* Puts the patches into a module, and takes them out for launches that are not recorded. */
+/* Puts the patches into a module, and takes them out for launches that are not recorded.
+ *
+ * Changing a module that has been used waits for all of the context's work, and breaks a launch that another
+ * thread makes meanwhile, a capture, and any graph that has been instantiated with one of its kernels. */
 #ifndef WT_INJECT_WARP_PATCHING_H
 #define WT_INJECT_WARP_PATCHING_H
 
@@ -10,19 +13,22 @@ typedef struct {
     CUcontext context;
     CUmodule handle;
     atomic_bool is_patched, cannot_be_patched;
+    bool has_wanted_kernel; /* by --kernel */
 } wt_patchable;
 
 /* For a new context, before other threads can use it. A failure shows when a module is patched. */
 void wt_load_patches(CUcontext context);
 
-/* No module loses its patches from when a thread holds them until it releases them, which it does once its
- * launch is on its way. */
-void wt_hold_patches(void);
-void wt_release_patches(void);
+/* For a module that is being loaded, or a thread that has the modules to itself. A failure to patch is said
+ * in the trace. Patches that are left in do nothing for a launch without userdata. */
+void wt_set_patched(wt_patchable *module, bool is_patched);
 
-/* Also holds the patches. A failure is said in the trace. */
-void wt_patch(wt_patchable *module);
-/* Leaves the patches in while any thread holds them: they do nothing for a launch without userdata. */
-void wt_unpatch(wt_patchable *module);
+/* Keeps other threads from changing modules, until this one releases them once its launch is on its way. */
+void wt_share_modules(void);
+/* Also keeps them from launching, and waits until the current context is idle. False, with the modules only
+ * shared, if that takes too long: a kernel may be waiting for this very launch. A patient wait lasts while
+ * `stream` is busy, and for seconds more. */
+bool wt_own_modules(CUstream stream, bool is_patient);
+void wt_release_modules(void);
 
 #endif

@@ -82,6 +82,7 @@ static bool graph()
     Work work;
     cudaGraph_t graph;
     cudaGraphExec_t instance;
+    work.turn();
     CHECK(cudaStreamBeginCapture(work.stream, cudaStreamCaptureModeGlobal));
     work.turn();
     work.turn();
@@ -91,7 +92,7 @@ static bool graph()
         CHECK(cudaGraphLaunch(instance, work.stream));
         work.turn();
     }
-    return work.finish(TURNS / 2 * 3);
+    return work.finish(1 + TURNS / 2 * 3);
 }
 
 static bool threads()
