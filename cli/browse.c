@@ -9,11 +9,10 @@ enum { OPTION_FINDING = WT_FIRST_LONG_OPTION };
 
 static int browse(const char *path, const wt_report_options *options, uint64_t finding)
 {
-    wt_trace *trace = wt_open_narrowed(path, &options->selection);
-    if (!trace) return WT_EXIT_TROUBLE;
+
     wt_stop_progress();
     wt_browse_options wanted = {
-        .trace = trace,
+        .path = path,
         .analysis = {.kinds = options->kinds,
                      .rules = options->rules,
                      .explain = true,
@@ -24,9 +23,7 @@ static int browse(const char *path, const wt_report_options *options, uint64_t f
         .color = wt_use_color(stdout),
     };
     wt_error error;
-    bool ok = wt_browse(&wanted, &error);
-    wt_trace_close(trace);
-    return ok ? WT_EXIT_OK : wt_complain_of(&error);
+    return wt_browse(&wanted, &error) ? WT_EXIT_OK : wt_complain_of(&error);
 }
 
 static int run(int argc, char **argv)

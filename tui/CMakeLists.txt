@@ -7,6 +7,7 @@ add_library(wt_tui STATIC
     frame.c
     keymap.c
     list.c
+    opening.c
     paint.c
     prompt.c
     terminal.c

@@ -283,10 +283,12 @@ bool wt_browse(const wt_browse_options *options, wt_error *error)
 {
     if (!wt_terminal_open(error)) return false;
     wt_paint_start(options->color);
-    wt_browser browser = {.options = options, .trace = options->trace};
-    bool ok = start(&browser, error);
-    if (ok) run(&browser);
+    wt_trace *trace;
+    bool ok = wt_open_watched(options, &trace, error);
+    wt_browser browser = {.options = options, .trace = trace};
+    if (trace && (ok = start(&browser, error))) run(&browser);
     wt_terminal_close();
     free_browser(&browser);
+    wt_trace_close(trace);
     return ok;
 }

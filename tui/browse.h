@@ -5,7 +5,7 @@
 #include "analyzer/analysis.h"
 
 typedef struct {
-    const wt_trace *trace;
+    const char *path;
     wt_analysis_options analysis; /* its `shown` narrows every view */
     const char *checks, *rules;   /* --checks and --rules, for suggested commands; or NULL */
     uint64_t finding;             /* to open, or 0 */

@@ -109,6 +109,11 @@ static inline wt_view_id wt_shown_view(const wt_browser *browser)
 void wt_show(wt_browser *browser, wt_view_id view);
 void wt_tell(wt_browser *browser, wt_style style, const char *format, ...) WT_PRINTF(3, 4);
 
+/* ---- opening.c ---- */
+
+/* If the user gives up, it succeeds without a trace. */
+bool wt_open_watched(const wt_browse_options *options, wt_trace **trace, wt_error *error);
+
 /* ---- frame.c: all around the view ---- */
 
 enum { WT_LEAST_COLUMNS = 60, WT_LEAST_ROWS = 16 };
@@ -116,6 +121,8 @@ enum { WT_LEAST_COLUMNS = 60, WT_LEAST_ROWS = 16 };
 /* Empty if the terminal is too small. */
 wt_area wt_view_area(void);
 void wt_frame_draw(wt_browser *browser);
+/* In the middle of the area. */
+void wt_draw_notice(wt_area area, const char *text);
 /* The key that a click on a tab or on the key bar stands for, or WT_NO_KEY. */
 int wt_frame_key_at(const wt_browser *browser, int x, int y);
 /* A pen for a view's first row, on which the launch has been named. */

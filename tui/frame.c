@@ -91,7 +91,7 @@ wt_pen wt_draw_heading(const wt_browser *browser, wt_area *area)
     return pen;
 }
 
-static void draw_notice(wt_area area, const char *text)
+void wt_draw_notice(wt_area area, const char *text)
 {
     int width = WT_MIN(area.width, (int)WT_MIN(strlen(text) + 2, WIDEST_NOTICE));
     wt_cut_left(&area, (area.width - width) / 2);
@@ -165,13 +165,13 @@ void wt_frame_draw(wt_browser *browser)
     erase();
     curs_set(browser->prompt.kind != NULL);
     if (view.height == 0) {
-        draw_notice(screen, wt_phrase("This needs %dx%d.", WT_LEAST_COLUMNS, WT_LEAST_ROWS).text);
+        wt_draw_notice(screen, wt_phrase("This needs %dx%d.", WT_LEAST_COLUMNS, WT_LEAST_ROWS).text);
         return;
     }
     if (browser->is_ready)
         wt_tui_views[shown]->draw(browser->states[shown], view);
     else
-        draw_notice(view, browser->trouble.message);
+        wt_draw_notice(view, browser->trouble.message);
     draw_row(browser, wt_cut_top(&rest, 1), WT_ON_BAR);
     draw_row(browser, wt_cut_bottom(&rest, 1), WT_ON_NOTHING);
     if (browser->prompt.kind) {

@@ -1,8 +1,8 @@
 /* browse_benchmark TRACE TIMES...
  *
  * For each number, makes a copy of the trace with every launch so many times in a row, and measures
- * `warptrace browse` on it: the time to the first screen, and the peak memory with all checks run and every
- * view shown. */
+ * `warptrace browse` on it: the time to the first screen and to the list of launches, and the peak memory
+ * with all checks run and every view shown. */
 #include <fcntl.h>
 #include <pty.h>
 #include <signal.h>
@@ -18,7 +18,7 @@
 #include "format/writer.h"
 #include "tests/support/run.h"
 
-enum { RUNS = 21, KIB = 1024 };
+enum { RUNS = 21, KIB = 1024, LONGEST_TEXT = 16 };
 
 static wt_error error;
 
@@ -97,15 +97,17 @@ static pid_t start(const char *path, int *terminal)
     _exit(2);
 }
 
-static void await_text(int terminal, const char *text)
+/* False if the other text, which may be NULL, comes first. */
+static bool await_text(int terminal, const char *text, const char *other)
 {
     char output[1 << 16];
     for (size_t kept = 0;;) {
         ssize_t got = read(terminal, output + kept, sizeof output - kept);
         require(got > 0);
         size_t all = kept + (size_t)got;
-        if (memmem(output, all, text, strlen(text))) return;
-        kept = WT_MIN(all, strlen(text));
+        if (memmem(output, all, text, strlen(text))) return true;
+        if (other && memmem(output, all, other, strlen(other))) return false;
+        kept = WT_MIN(all, LONGEST_TEXT);
         memmove(output, output + all - kept, kept);
     }
 }
@@ -124,27 +126,37 @@ static int compare_times(const void *left, const void *right)
     return WT_COMPARE(*(const uint64_t *)left, *(const uint64_t *)right);
 }
 
+static void print_times(const char *name, uint64_t times_ns[RUNS])
+{
+    qsort(times_ns, RUNS, sizeof *times_ns, compare_times);
+    size_t middle = RUNS / 2;
+    printf("   %s %.1f ms (least %.1f)", name, (double)times_ns[middle] / WT_MILLISECOND_NS,
+           (double)times_ns[0] / WT_MILLISECOND_NS);
+}
+
 static void measure(const char *path)
 {
     /* The first filter waits for the checks. */
     static const char tour[] = "ffinding(1)\r\025\r2Gf\025load\r3\r\r\r\r\r6781fDONE";
     int terminal;
-    uint64_t times_ns[RUNS];
+    uint64_t first_ns[RUNS], list_ns[RUNS];
     for (size_t i = 0; i < RUNS; i++) {
         uint64_t start_ns = wt_now_ns();
         pid_t pid = start(path, &terminal);
-        await_text(terminal, "quit");
-        times_ns[i] = wt_now_ns() - start_ns;
+        bool is_listed = await_text(terminal, "quit", "Opening");
+        first_ns[i] = wt_now_ns() - start_ns;
+        if (!is_listed) await_text(terminal, "quit", NULL);
+        list_ns[i] = wt_now_ns() - start_ns;
         end(pid, terminal);
     }
-    qsort(times_ns, RUNS, sizeof *times_ns, compare_times);
+
     pid_t pid = start(path, &terminal);
-    await_text(terminal, "quit");
+    await_text(terminal, "quit", NULL);
     require(write(terminal, tour, strlen(tour)) > 0);
-    await_text(terminal, "DONE");
-    printf("   first screen %.1f ms (least %.1f)   peak %ld MiB\n",
-           (double)times_ns[RUNS / 2] / WT_MILLISECOND_NS, (double)times_ns[0] / WT_MILLISECOND_NS,
-           end(pid, terminal).ru_maxrss / KIB);
+    await_text(terminal, "DONE", NULL);
+    print_times("first screen", first_ns);
+    print_times("launches", list_ns);
+    printf("   peak %ld MiB\n", end(pid, terminal).ru_maxrss / KIB);
     fflush(stdout);
 }
 
