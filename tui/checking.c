@@ -61,7 +61,7 @@ void wt_open_finding(wt_browser *browser, const wt_finding *finding)
     wt_filter_set(browser, has_threads ? wt_phrase("finding(%u)", finding->id).text : "", NULL);
     if (first) wt_focus_launch(browser, wt_trace_launch(trace, first->launch));
     if (has_threads) wt_focus_thread(browser, browser->focus.launch, wt_threads_first(&first->threads), 0);
-    if (finding->sides[0].call) {
+    if (wt_finding_has_two_sides(finding)) {
         wt_show(browser, WT_RACE);
     } else if (first && finding->kind == WT_FINDING_HANG) {
         wt_show(browser, WT_WARPS);

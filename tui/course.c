@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "analyzer/inspect/provider.h"
+#include "analyzer/inspect/sides.h"
 #include "tui/browser.h"
 
 static unsigned own_lane(const wt_browser *browser)
@@ -17,6 +18,13 @@ static bool is_centre(const void *context, const wt_walk_step *step)
     wt_search search = wt_filter_search(browser);
     const wt_finding *finding = wt_search_sole_finding(&search);
     uint32_t lane = 1U << own_lane(browser);
+    const wt_focus *focus = &browser->focus;
+    for (size_t i = 0; finding && i < WT_COUNT(finding->sides); i++) {
+        const wt_finding_side *side = &finding->sides[i];
+        if (side->call == focus->launch->event && side->thread.block == focus->thread.block &&
+            side->thread.thread == focus->thread.thread)
+            return wt_side_is_step(side, step);
+    }
     if (finding) return wt_walk_finding_lanes(browser->trace, finding, step) & lane;
     return wt_walk_trouble(step, lane);
 }
@@ -69,6 +77,8 @@ static uint64_t most_telling_order(const wt_browser *browser)
 {
     const wt_course *course = &browser->course;
     const wt_walk *walk = &course->walk;
+    if (walk->has_goal && !wt_filter_hides(&browser->filter))
+        return walk->steps.items[walk->goal]->moment.order;
     for (size_t i = 0; i < walk->steps.count; i++)
         if (walk->steps.items[i]->matched >> own_lane(browser) & 1) return walk->steps.items[i]->moment.order;
     if (course->first_match) return course->first_match;

@@ -27,7 +27,7 @@ void wt_filter_start(wt_browser *browser)
         const wt_launch *launch = &trace->launches[i], *later = browser->focus.launch;
         if (wt_selection_has(&browser->options->analysis.shown, launch) &&
             (launch->recorded || !later || !later->recorded))
-            browser->focus.launch = launch;
+            wt_focus_launch(browser, launch);
     }
 }
 

@@ -25,6 +25,7 @@ static void scroll_to_cursor(wt_list *list, size_t height)
 
 void wt_list_draw(wt_list *list, wt_area area, wt_rows rows)
 {
+    if (list->area.height == 0) list->top = SIZE_MAX / 2; /* as after a jump */
     list->area = area;
     if (area.height <= 0) return;
     scroll_to_cursor(list, (size_t)area.height);

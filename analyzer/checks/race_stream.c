@@ -105,14 +105,6 @@ static const char *fix_for(const conflict *it)
            "stream";
 }
 
-/* `accesses` are the call's if it is a launch, else NULL. */
-static wt_finding_side side_of(const wt_host_event *call, const wt_tally_entry *accesses)
-{
-    if (!accesses) return (wt_finding_side){.call = call};
-    return (wt_finding_side){call, true, accesses->first.thread, accesses->first.site,
-                             accesses->first.address};
-}
-
 static void describe_pair(const wt_trace *trace, const conflict *it, wt_finding *finding)
 {
     wt_place call = wt_stack_place(trace, it->partner->stack),
@@ -131,9 +123,9 @@ static void describe_pair(const wt_trace *trace, const conflict *it, wt_finding 
                       wt_stream_label(trace, it->subject).text, label_of(trace, it->partner).text,
                       wt_stream_label(trace, it->partner).text);
     wt_finding_detail(finding, "fix", "%s", fix_for(it));
-    finding->sides[0] = side_of(it->subject, NULL);
-    finding->sides[1] =
-        side_of(it->partner, it->partner_accesses.entries.count ? it->partner_accesses.entries.items : NULL);
+    if (!finding->sides[0].call) finding->sides[0] = wt_tally_side(it->subject, NULL);
+    finding->sides[1] = wt_tally_side(
+        it->partner, it->partner_accesses.entries.count ? it->partner_accesses.entries.items : NULL);
     finding->has_address = true;
     finding->address = it->address;
 }
@@ -157,7 +149,6 @@ static void describe_launch(const wt_checking *checking, const wt_launch *launch
                    wt_tally_subject(launch, entry).text, entry->site_kinds == 1U << WT_ATOMIC ? "of " : "",
                    wt_buffer_label(launch, it->buffer).text);
     describe_pair(checking->trace, it, finding);
-    finding->sides[0] = side_of(it->subject, entry);
 }
 
 static bool report_calls(const wt_checking *checking, const conflict *it, wt_finding_kind kind,

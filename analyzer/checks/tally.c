@@ -159,7 +159,9 @@ bool wt_tally_report(wt_tally *tally, const wt_checking *checking, const wt_laun
         wt_threads_seal(&sum->threads);
         wt_finding_add_threads(finding, launch->number, &sum->threads);
         finding->ends_launch |= sum->site_flags & WT_WITHHELD;
-        if (!finding->message) describe(checking, launch, sum, finding);
+        if (finding->message) continue;
+        finding->sides[0] = wt_tally_side(launch->event, sum);
+        describe(checking, launch, sum, finding);
     }
     wt_tally_free(&places);
     wt_tally_free(tally);

@@ -45,6 +45,14 @@ typedef struct {
     uint64_t note;  /* for the witness, which is the lowest of these lanes */
 } wt_fault;
 
+/* `accesses` are the call's if it is a launch, else NULL. */
+static inline wt_finding_side wt_tally_side(const wt_host_event *call, const wt_tally_entry *accesses)
+{
+    if (!accesses) return (wt_finding_side){.call = call};
+    return (wt_finding_side){call, true, accesses->first.thread, accesses->first.site,
+                             accesses->first.address};
+}
+
 /* These three return false if memory ran out. Merging leaves `from` as it was. */
 bool wt_tally_add(wt_tally *tally, const wt_view *view, uint64_t block, const wt_event *event,
                   wt_fault fault);

@@ -21,7 +21,7 @@ bool wt_call_orders(const wt_host_event *call)
 
 bool wt_call_is_trouble(const wt_host_event *call)
 {
-    return call->kind == WT_HOST_CUDA_ERROR || call->kind == WT_HOST_GAP;
+    return call->kind == WT_HOST_CUDA_ERROR || (call->kind == WT_HOST_GAP && !wt_is_omission(call));
 }
 
 static bool is_listed(const wt_call_request *request, const wt_host_event *call)
@@ -34,7 +34,7 @@ static bool is_listed(const wt_call_request *request, const wt_host_event *call)
     if (request->launches || !wt_selection_is_all(request->selection)) return false;
     if (call->kind == WT_HOST_RANGE_BEGIN) return request->order == WT_BY_CALL;
     return wt_call_is_work(call) || wt_call_orders(call) || wt_call_is_trouble(call) ||
-           call->kind == WT_HOST_GRAPH_LAUNCH;
+           wt_is_omission(call) || call->kind == WT_HOST_GRAPH_LAUNCH;
 }
 
 static int compare_calls(const void *left, const void *right, void *context)
@@ -98,6 +98,11 @@ wt_label wt_call_label(const wt_trace *trace, const wt_host_event *call)
     case WT_HOST_CUDA_ERROR:
         return wt_phrase("%s from %s", wt_host_text(call, 1), wt_host_text(call, 0));
     case WT_HOST_GAP:
+        if (call->flags & WT_GAP_STOPPED)
+            return wt_phrase("the recording was stopped by %s", wt_host_text(call, 0));
+        if (!wt_is_omission(call)) return wt_phrase("%s", wt_host_text(call, 0));
+        return wt_phrase("%s left out by %s", wt_counted(call->gap.omitted_launches, "launch").text,
+                         wt_host_text(call, 0));
     case WT_HOST_RANGE_BEGIN:
         return wt_phrase("%s", wt_host_text(call, 0));
     default:

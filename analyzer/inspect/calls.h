@@ -32,7 +32,7 @@ void wt_call_list_free(wt_call_list *list);
 bool wt_call_is_work(const wt_host_event *call);
 /* It records an event, or waits. */
 bool wt_call_orders(const wt_host_event *call);
-/* An error, or a gap in the recording. */
+/* An error, or a gap in the recording that nobody asked for. */
 bool wt_call_is_trouble(const wt_host_event *call);
 
 /* "copy 1.5 KiB host-to-device", "wait for event 2". May hold the trace's untrusted bytes. */

@@ -1,14 +1,20 @@
 #include "analyzer/inspect/sides.h"
 
-static bool is_the_access(const void *context, const wt_walk_step *step)
+bool wt_side_is_step(const wt_finding_side *side, const wt_walk_step *step)
 {
-    const wt_finding_side *side = context;
     if (wt_site_key(&step->site) != wt_site_key(&side->site) || step->site.kind != side->site.kind)
         return false;
-    uint64_t address = step->addresses[side->thread.thread % WT_WARP_LANES];
+    unsigned lane = side->thread.thread % WT_WARP_LANES;
+    if (!(step->mask >> lane & 1)) return false;
+    uint64_t address = step->addresses[lane];
     uint64_t distance = side->address - address;
     if (step->site.space != WT_GLOBAL) distance %= 1U << WT_CLUSTER_RANK_SHIFT;
     return distance < step->site.size_bytes || address - side->address < sizeof(uint32_t);
+}
+
+static bool is_the_access(const void *context, const wt_walk_step *step)
+{
+    return wt_side_is_step(context, step);
 }
 
 static bool is_the_instruction(const void *context, const wt_walk_step *step)

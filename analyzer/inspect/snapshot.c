@@ -52,14 +52,6 @@ static void add_unseen(wt_snapshot *snapshot, const wt_host_event *call)
     add_entry(snapshot, &(wt_history_entry){.kind = WT_ENTRY_UNSEEN, .host = call});
 }
 
-/* Work was left out here: by a trigger, by a loss, or because only some of a launch's blocks were recorded.
- */
-static bool hides_work(const wt_host_event *event)
-{
-    return (event->kind == WT_HOST_GAP && event->flags & (WT_GAP_OMITTED | WT_GAP_LOST)) ||
-           (event->kind == WT_HOST_LAUNCH && event->launch.end_block);
-}
-
 static int compare_latest_first(const void *left, const void *right)
 {
     return WT_COMPARE(((const wt_history_entry *)right)->position,
@@ -105,7 +97,8 @@ static bool go_back(wt_snapshot *snapshot, const wt_history *calls, wt_error *er
         if (event->kind == WT_HOST_LAUNCH &&
             !wt_snapshot_add_launch(snapshot, &from->trace->launches[event->launch.number], &changed, error))
             return false;
-        if (hides_work(event)) add_unseen(snapshot, event);
+        if (event->kind == WT_HOST_GAP && event->flags & (WT_GAP_OMITTED | WT_GAP_LOST))
+            add_unseen(snapshot, event);
         for (; next < calls->entries.count && calls->entries.items[next].position >= position; next++) {
             const wt_history_entry *entry = &calls->entries.items[next];
             if (entry->position > position || entry->kind == WT_ENTRY_FREE) continue;

@@ -149,7 +149,8 @@ static bool is_at(const wt_finding *finding, const wt_site *site, const wt_place
             wt_place_equal(&finding->related.items[i].place, place))
             return true;
     const wt_finding_side *own = &finding->sides[0];
-    return wt_place_equal(&finding->place, place) && (!own->is_thread || own->site.kind == site->kind);
+    return wt_place_equal(&finding->place, place) &&
+           (!wt_finding_has_two_sides(finding) || own->site.kind == site->kind);
 }
 
 uint32_t wt_walk_finding_lanes(const wt_trace *trace, const wt_finding *finding, const wt_walk_step *step)

@@ -83,9 +83,9 @@ typedef struct {
     uint64_t misses, extra; /* failing threads that it leaves out, and others that it takes in; exact if 0 */
 } wt_finding_explanation;
 
-/* One of the two accesses of a race's example. */
+/* An access that a finding gives as its example. */
 typedef struct {
-    const wt_host_event *call; /* its launch's, or the host's own; NULL in a finding that is no race */
+    const wt_host_event *call; /* its launch's, or the host's own; NULL if there is none */
     bool is_thread;            /* the rest is set */
     wt_thread thread;
     wt_site site;
@@ -110,7 +110,7 @@ typedef struct wt_finding {
     bool ends_launch; /* the hardware stops a kernel for this, so a CUDA error follows from it */
     bool has_address; /* a global address that `history` would shed light on, in the first launch */
     uint64_t address;
-    wt_finding_side sides[2]; /* at its own place, and the other */
+    wt_finding_side sides[2]; /* at its own place; and of a race, the other */
     struct wt_finding *cause; /* the finding that it is folded under, which has no cause itself; or NULL */
     uint64_t fingerprint;     /* survives moved lines; set by the analysis */
     bool out_of_memory;
@@ -120,6 +120,11 @@ typedef struct wt_finding {
 typedef struct {
     uint64_t whole, in_part;
 } wt_ignored;
+
+static inline bool wt_finding_has_two_sides(const wt_finding *finding)
+{
+    return finding->sides[1].call;
+}
 
 /* Starts zeroed. */
 typedef struct {

@@ -58,7 +58,7 @@ TEST(without_utf8_or_colours_every_view_is_plain_ascii)
 {
     static const char *const signs[] = {
         "- finding 1 of 1 --", "*     0 diffuse", "24>[xxxx] xxxxxx", "* 5 ######## load", "320>20",
-        "oob     oob",         "no race",         "ran to its end"};
+        "oob      oob",        "no race",         "ran to its end"};
     browse(STENCIL, "--finding 1", "LC_ALL=C TERM=vt100");
     see("finding(1)");
     for (size_t i = 0; i < sizeof signs / sizeof *signs; i++) {

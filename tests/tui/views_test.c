@@ -154,7 +154,7 @@ TEST(a_race_shows_both_sides_and_what_is_between_them)
 {
     browse(EXAMPLE("block_barrier_as_grid_barrier"), "--finding 1");
     see("block 1, thread 0", "block 0, thread 255", "▶ store arg1+1024", "▶ load arg1+1024",
-        "● barrier 0, the thread's number 1",
+        "● barrier 0, which starts epoch 1",
         "between   no barrier: each of those above holds for one block alone");
     press("Right", "Enter");
     see("block 0, thread 255", "after 1 barrier", "const float outflow");
@@ -186,6 +186,24 @@ TEST(a_hang_shows_where_every_warp_stands)
     quit_browser();
 }
 
+TEST(a_finding_in_a_loop_opens_at_the_lap_that_failed)
+{
+    browse(EXAMPLE("tail_tile_not_zero_filled"), "--finding 1");
+    see("a cell is");
+    press("6");
+    see("in rows of", "unset", "no write to it was recorded");
+    quit_browser();
+}
+
+TEST(a_recorded_timeline_has_its_ranges_streams_and_times)
+{
+    browse(EXAMPLE("timeline"));
+    see("timeline.wtrace");
+    press("2");
+    see("4 launches on", "bars span", " us ", "; took ", "range     ");
+    quit_browser();
+}
+
 TEST(help_starts_with_the_keys_of_the_view_it_came_from)
 {
     browse(EXAMPLE("missing_tail_guard"), "--finding 1");
@@ -213,6 +231,8 @@ int main(void)
         cmocka_unit_test(memory_marks_bad_cells_and_takes_a_type_a_row_length_and_an_address),
         cmocka_unit_test(a_race_shows_both_sides_and_what_is_between_them),
         cmocka_unit_test(a_hang_shows_where_every_warp_stands),
+        cmocka_unit_test(a_finding_in_a_loop_opens_at_the_lap_that_failed),
+        cmocka_unit_test(a_recorded_timeline_has_its_ranges_streams_and_times),
         cmocka_unit_test(help_starts_with_the_keys_of_the_view_it_came_from),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -133,6 +133,7 @@ static void draw_call(const launches_view *view, wt_pen *pen, const wt_host_even
         wt_draw(pen,
                 call->kind == WT_HOST_RANGE_BEGIN ? WT_KEYWORD
                 : wt_call_is_trouble(call)        ? WT_BAD
+                : wt_is_omission(call)            ? WT_DOUBTFUL
                 : wt_call_is_work(call)           ? WT_PLAIN
                                                   : WT_FAINT,
                 "%s", wt_call_label(trace, call).text);
@@ -149,8 +150,10 @@ static void draw_note(const launches_view *view, wt_pen *pen, const wt_launch *l
                 wt_counted(wt_map_get(&filter->counts.launches, launch->number), "thread").text);
     else if (finding)
         wt_draw(pen, wt_severity_style(finding->severity), " %s", wt_finding_kind_name(finding->kind));
-    else if (!launch->recorded || !launch->finished)
-        wt_draw(pen, WT_FAINT, launch->recorded ? " did not finish" : " not recorded");
+    else if (!wt_launch_is_whole(launch))
+        wt_draw(pen, WT_FAINT, launch->recorded ? " recorded in part" : " not recorded");
+    else if (!launch->finished)
+        wt_draw(pen, WT_FAINT, " did not finish");
 }
 
 /* The bars span the rows on the screen, so that short calls can be told apart in a long trace. */

@@ -1,10 +1,10 @@
-#include <inttypes.h>
+#include <string.h>
 
 #include "analyzer/inspect/calls.h"
 #include "analyzer/model/times.h"
 #include "tui/views/launches.h"
 
-enum { MOST_FRAMES = 32, MOST_NAME_BYTES = 300 };
+enum { MOST_FRAMES = 32, MOST_NAME_BYTES = 2000 };
 
 static void draw_arguments(wt_pen *pen, const wt_launch *launch)
 {
@@ -22,7 +22,7 @@ static void draw_launch(wt_pen *pen, const wt_trace *trace, const wt_launch *lau
     for (size_t i = 0; i < launch->strand_count; i++)
         for (size_t k = 0; k < launch->strands[i].chunk_count; k++)
             records += trace->contents->chunks[launch->strands[i].chunks[k]].records;
-    wt_draw(pen, WT_STRONG, "%.*s", MOST_NAME_BYTES, launch->signature->name);
+    wt_draw_field(pen, pen->area.width, WT_STRONG, "%.*s", MOST_NAME_BYTES, launch->signature->name);
     wt_draw_label(pen, "threads");
     wt_draw(pen, WT_PLAIN, "%s in %s", wt_thousands(launch->thread_count).text,
             wt_counted(launch->block_count, "block").text);
@@ -66,4 +66,10 @@ void wt_draw_call_detail(wt_pen *pen, const wt_trace *trace, const wt_host_event
         wt_draw(pen, WT_ACCENT, "%s", wt_place_label(&places[i]).text);
         if (places[i].line) wt_draw(pen, WT_PLAIN, "  %.*s", MOST_NAME_BYTES, places[i].function);
     }
+    /* A template's name would push the rest off the screen, so all of it comes last. */
+    const char *name =
+        call->kind == WT_HOST_LAUNCH ? trace->launches[call->launch.number].signature->name : "";
+    if (strlen(name) <= (size_t)pen->area.width) return;
+    wt_draw_label(pen, "kernel");
+    wt_draw(pen, WT_PLAIN, "%.*s", MOST_NAME_BYTES, name);
 }

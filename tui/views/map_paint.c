@@ -3,13 +3,22 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "analyzer/model/omissions.h"
 #include "analyzer/report/printer.h"
 #include "tui/views/map.h"
 
-enum { SHADES = 6, NO_THREADS = -2, NOTHING = -1, CURSOR_COLOR = 231, LEAST_GAPPED = 3, PERCENT = 100 };
+enum {
+    SHADES = 6,
+    NO_THREADS = -2,
+    NOTHING = -1,
+    CURSOR_COLOR = 231,
+    LEAST_GAPPED = 3,
+    RULER_STEP = 8,
+    PERCENT = 100
+};
 
 /* Blocks with nothing to show alternate, as on a chessboard. */
-static const int greys[] = {238, 241};
+static const int greys[] = {238, 240};
 static const char characters[SHADES] = {':', '-', '+', '*', '%', '#'};
 static const wt_style character_styles[SHADES] = {WT_ACCENT,   WT_ACCENT,   WT_GOOD,
                                                   WT_DOUBTFUL, WT_DOUBTFUL, WT_BAD};
@@ -95,7 +104,9 @@ static int color_of(const painter *self, pixel it)
     const wt_plane *plane = &self->map->frame.plane;
     int shade = shade_of(self, it.cell);
     if (shade == NO_THREADS || it.is_gap) return WT_NO_COLOR;
-    if (shade == NOTHING && plane->unit == WT_UNIT_BLOCK && has_side_gaps(self->map)) return greys[0];
+    if (shade == NOTHING && plane->unit == WT_UNIT_BLOCK &&
+        (has_side_gaps(self->map) || self->map->cell_width < LEAST_GAPPED))
+        return greys[0];
     if (shade == NOTHING) return greys[(it.cell.x / plane->tile.x + it.cell.y / plane->tile.y) % 2];
     return colorings[self->map->coloring].colors[shade];
 }
@@ -167,8 +178,9 @@ static void draw_rulers(const wt_map_state *map)
         wt_label label =
             wt_phrase("%s%" PRIu64 " ", has_grid_shape(map) ? "" : "+", unit / frame->plane.tile.x);
         int end = x + (int)strlen(label.text);
-        if ((i && unit % frame->plane.tile.x) || x < top.x || end > top.area.width ||
-            (arrow >= x && arrow < end - 1))
+        if ((i && unit % frame->plane.tile.x) ||
+            (map->cell_width < LEAST_GAPPED && map->unit == WT_UNIT_BLOCK && i % RULER_STEP) || x < top.x ||
+            end > top.area.width || (arrow >= x && arrow < end - 1))
             continue;
         top.x = x;
         wt_draw(&top, WT_FAINT, "%s", label.text);
@@ -254,6 +266,8 @@ void wt_map_draw(void *state, wt_area area)
     wt_pen pen = wt_draw_heading(map->browser, &area);
     wt_draw(&pen, WT_PLAIN, "  %s blocks of %s threads", wt_shape_label(map->launch->grid).text,
             wt_shape_label(map->launch->block).text);
+    if (wt_launch_is_part(map->launch))
+        wt_draw(&pen, WT_DOUBTFUL, "  only %s recorded", wt_recorded_blocks_label(map->launch).text);
     if (!map->launch->finished) wt_draw(&pen, WT_DOUBTFUL, "  did not finish");
     for (int y = 0; y < map->canvas.height; y++)
         for (int x = 0; x < map->canvas.width; x++)

@@ -23,7 +23,7 @@ static const wt_finding *race_from(const wt_browser *browser, size_t index, int 
     const wt_filter *filter = &browser->filter;
     for (; index < browser->findings.list.count; index += (size_t)direction) {
         const wt_finding *finding = browser->findings.list.items[index];
-        if (finding->sides[0].call &&
+        if (wt_finding_has_two_sides(finding) &&
             (!wt_filter_hides(filter) || wt_map_find(&filter->counts.findings, finding->id)) &&
             wt_finding_is_selected(finding, browser->trace, &browser->options->analysis.shown))
             return finding;
@@ -76,7 +76,7 @@ static void draw_step(wt_pen *pen, const wt_walk *walk, size_t index)
     wt_draw(pen, style, "%s %s", wt_glyph(index == walk->goal ? WT_GLYPH_RIGHT : WT_GLYPH_DOT),
             wt_action_label(walk->request.launch, &action).text);
     if (step->site.kind == WT_BARRIER)
-        wt_draw(pen, WT_FAINT, ", the thread's number %" PRIu32, step->moment.epoch + 1);
+        wt_draw(pen, WT_FAINT, ", which starts epoch %" PRIu32, step->moment.epoch + 1);
     wt_new_line(pen);
     if (step->site.kind != WT_ENTER && step->site.kind != WT_EXIT)
         draw_line_of(pen, walk->request.trace, &step->site, index == walk->goal ? 2 : 1);
