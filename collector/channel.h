@@ -39,7 +39,9 @@ enum {
     WT_PC_BITS = 30,
     WT_BLOCK_BITS = 24,
     WT_STRIDE_BITS = 24,
-    WT_LANE_STRIDE_BITS = 7, /* of those, where there are several rows */
+    /* Where there are several rows: a bit that says which stride is narrow, that one, and the other. */
+    WT_NARROW_STRIDE_BITS = 8,
+    WT_WIDE_STRIDE_BITS = WT_STRIDE_BITS - 1 - WT_NARROW_STRIDE_BITS,
     WT_STAMP_SHIFT = 5,
     /* A kind that never reaches a trace. Address: a page that may be ordinary host memory. The warp waits
      * until the record has been read, and then looks in `answers`. */
@@ -177,30 +179,50 @@ typedef struct {
     int32_t lane_stride, row_stride;
 } wt_record_fields;
 
+/* With several rows, a header's strides count in accesses. Its row_shift and size_code must be set. False if
+ * they do not fit. */
+WT_EITHER_SIDE bool wt_pack_strides(wt_record_header *header, int32_t lane, int32_t row)
+{
+    if (header->row_shift == WT_SINGLE_ROW) {
+        header->strides = (uint32_t)lane;
+        return lane == wt_sign_extend((uint32_t)lane, WT_STRIDE_BITS) && !row;
+    }
+    unsigned scale = header->size_code - (header->size_code > 0);
+    bool is_whole = !wt_low_bits((uint32_t)(lane | row), scale);
+    lane >>= scale;
+    row >>= scale;
+    bool is_swapped = lane != wt_sign_extend((uint32_t)lane, WT_NARROW_STRIDE_BITS);
+    int32_t narrow = is_swapped ? row : lane, wide = is_swapped ? lane : row;
+    header->strides = ((uint32_t)wide << WT_NARROW_STRIDE_BITS | (uint8_t)narrow) << 1 | is_swapped;
+    return is_whole && narrow == wt_sign_extend((uint32_t)narrow, WT_NARROW_STRIDE_BITS) &&
+           wide == wt_sign_extend((uint32_t)wide, WT_WIDE_STRIDE_BITS);
+}
+
+WT_EITHER_SIDE void wt_unpack_strides(const wt_record_header *header, int32_t *lane, int32_t *row)
+{
+    int32_t strides = wt_sign_extend(header->strides, WT_STRIDE_BITS);
+    *lane = strides;
+    *row = 0;
+    if (header->row_shift == WT_SINGLE_ROW) return;
+    int32_t size = 1 << (header->size_code - (header->size_code > 0));
+    int32_t narrow = wt_sign_extend((uint32_t)strides >> 1, WT_NARROW_STRIDE_BITS) * size,
+            wide = (strides >> (1 + WT_NARROW_STRIDE_BITS)) * size;
+    *lane = strides & 1 ? wide : narrow;
+    *row = strides & 1 ? narrow : wide;
+}
+
 /* Fills in the header, whose row_shift must be set, and says in it whether an extra cell must follow. */
 WT_EITHER_SIDE void wt_pack_header(wt_record_header *header, const wt_record_fields *fields)
 {
-    int32_t lane = fields->lane_stride, row = fields->row_stride;
-    unsigned lane_bits = header->row_shift == WT_SINGLE_ROW ? WT_STRIDE_BITS : WT_LANE_STRIDE_BITS;
     uint32_t size = fields->size_bytes;
     uint32_t code = (uint32_t)(size > 0) + (size > 1) + (size > 2) + (size > 4) + (size > 8) + (size > 16);
     header->first_tag = header->second_tag = WT_TAG_HEADER;
     header->address = fields->address;
     header->block = fields->block;
-    header->strides = (uint32_t)row << WT_LANE_STRIDE_BITS | (uint32_t)wt_low_bits((uint32_t)lane, lane_bits);
     header->size_code = code;
-    header->has_extra = fields->operand || fields->address >> WT_ADDRESS_BITS ||
-                        fields->block >> WT_BLOCK_BITS || size != 1U << code >> 1 ||
-                        lane != wt_sign_extend((uint32_t)lane, lane_bits) ||
-                        row != wt_sign_extend((uint32_t)row, WT_STRIDE_BITS - WT_LANE_STRIDE_BITS);
-}
-
-WT_EITHER_SIDE void wt_unpack_strides(const wt_record_header *header, int32_t *lane, int32_t *row)
-{
-    uint32_t strides = header->strides;
-    bool is_single = header->row_shift == WT_SINGLE_ROW;
-    *lane = wt_sign_extend(strides, is_single ? WT_STRIDE_BITS : WT_LANE_STRIDE_BITS);
-    *row = is_single ? 0 : wt_sign_extend(strides, WT_STRIDE_BITS) >> WT_LANE_STRIDE_BITS;
+    header->has_extra = !wt_pack_strides(header, fields->lane_stride, fields->row_stride) ||
+                        fields->operand || fields->address >> WT_ADDRESS_BITS ||
+                        fields->block >> WT_BLOCK_BITS || size != 1U << code >> 1;
 }
 
 WT_EITHER_SIDE void wt_pack_extra(wt_record_extra *extra, const wt_record_fields *fields)

@@ -8,7 +8,7 @@
 enum { CHUNK_BYTES = 2 << 20, HELD_BYTES = 64 << 20, SPARE_BLOCK_BYTES = 1 << 20 };
 
 /* The maps have small tables in front of them, as each record needs both. */
-enum { RECENT_SITES = 2048, RECENT_BLOCKS = 64 };
+enum { RECENT_SITES = 4096, RECENT_BLOCKS = 64 };
 
 typedef struct {
     wt_site site;
@@ -91,13 +91,19 @@ static bool add_site(wt_gather *gather, const wt_record *record, uint64_t key, w
     return wt_array_push(&gather->sites, added) || wt_fail_memory(error);
 }
 
+/* A copy's load and store have one pc. */
+static inline recent_site *recent_site_of(wt_gather *gather, uint32_t pc, unsigned kind)
+{
+    return &gather->recent_sites[(2 * pc + (kind == WT_STORE)) % RECENT_SITES];
+}
+
 static bool find_site(wt_gather *gather, wt_record *record, wt_error *error)
 {
     const wt_site *site = &record->site;
     uint64_t what =
         (uint64_t)site->flags << 48 | (uint64_t)site->kind << 40 | (uint64_t)site->space << 32 | record->pc;
     uint64_t key = wt_hash_mix(0, (uint64_t)site->unused_bytes << 32 | site->size_bytes) ^ what;
-    recent_site *recent = &gather->recent_sites[record->pc % RECENT_SITES];
+    recent_site *recent = recent_site_of(gather, record->pc, site->kind);
     if (recent->number >= gather->sites.count || gather->sites.items[recent->number].key != key) {
         uint64_t *number = wt_map_insert(&gather->site_numbers, key);
         if (!number) return wt_fail_memory(error);
@@ -275,7 +281,7 @@ bool wt_gather_add_short(wt_gather *gather, wt_ring *shared_ring, uint64_t limit
     for (wt_pile_entry entry; !ended && ring.tail < limit; wt_ring_advance(&ring, WT_CELL_WORDS)) {
         wt_record_header *header = &entry.header;
         if (!wt_ring_read_cell(&ring, 0, WT_TAG_HEADER, header->words)) break;
-        const recent_site *site = &gather->recent_sites[header->pc % RECENT_SITES];
+        const recent_site *site = recent_site_of(gather, header->pc, header->kind);
         wt_pile *block = *recent_block(gather, header->block);
         if (site->short_look != wt_look_of(header) || header->launch_key != key || !block ||
             block->id != header->block)

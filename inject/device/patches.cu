@@ -267,22 +267,38 @@ PATCH(TENSOR_CORE_BARRIER, (uint32_t barrier, uint32_t is_multicast, uint32_t ta
 
 /* Asynchronous copies. */
 
-PATCH(MEMCPY_ASYNC, (void *from, uint32_t to, uint32_t size), (from, to, size))
+WT_OUT_OF_LINE void note_unusual_half(caller by, uint32_t kind, uint32_t space, uint64_t address,
+                                      uint32_t size)
 {
-    uint32_t reading = __ballot_sync(lanes.mask, from != nullptr); /* the others fill with zeros */
-    if (from) guard_and_record(only(lanes, reading), {WT_LOAD, WT_GLOBAL, WT_ASYNC, size, (uint64_t)from});
-    uint32_t left = __ballot_sync(lanes.mask, true);
-    guard_and_record(only(lanes, left), {WT_STORE, WT_SHARED, WT_ASYNC, size, shared_offset(to)});
+    guard_and_record(lanes_of(by), {kind, space, WT_ASYNC, size, address});
 }
 
-PATCH(PIPELINE_COMMIT, (), ())
+WT_INLINE void note_half(caller by, uint32_t kind, uint32_t space, uint64_t address, uint32_t size)
 {
-    record_plain(lanes, WT_ASYNC_COMMIT);
+    wt_record_header header = {};
+    if (describe_short(by, {kind, space, WT_ASYNC, size, address}, &header))
+        write_short(by, header);
+    else
+        note_unusual_half(by, kind, space, address, size);
 }
 
-PATCH(PIPELINE_WAIT, (uint32_t groups), (groups))
+QUICK_PATCH(MEMCPY_ASYNC, (void *from, uint32_t to, uint32_t size), (from, to, size))
 {
-    record_plain(lanes, WT_ASYNC_WAIT, groups);
+    uint32_t reading = __ballot_sync(by.mask, from != nullptr); /* the others fill with zeros */
+    if (from) note_half({by.userdata, by.pc, reading}, WT_LOAD, WT_GLOBAL, (uint64_t)from, size);
+    by.mask = __ballot_sync(by.mask, true); /* less those that were withheld */
+    note_half(by, WT_STORE, WT_SHARED, shared_offset(to), size);
+    __syncwarp(by.mask);
+}
+
+QUICK_PATCH(PIPELINE_COMMIT, (), ())
+{
+    note_frequent(by, WT_ASYNC_COMMIT);
+}
+
+QUICK_PATCH(PIPELINE_WAIT, (uint32_t groups), (groups))
+{
+    note_frequent(by, WT_ASYNC_WAIT, groups);
 }
 
 WT_OUT_OF_LINE void note_remote(warp lanes, uint32_t kind, uint32_t to, uint32_t barrier, uint32_t size,

@@ -91,17 +91,14 @@ WT_INLINE bool fit_short_strides(uint32_t mask, uint32_t address, uint32_t base,
     bool fits = address >= base == distance >= 0;
     uint32_t missed = __ballot_sync(mask, distance != stride * (lane - first));
     header->row_shift = WT_SINGLE_ROW;
-    header->strides = stride;
-    if (!missed) return fits && stride == wt_sign_extend(stride, WT_STRIDE_BITS);
+    if (!missed) return wt_pack_strides(header, stride, 0) && fits;
 
     int next_row = __ffs(missed) - 1, shift = 31 - __clz(next_row ^ first), columns = (1 << shift) - 1;
     distance -= stride * ((lane & columns) - (first & columns));
     int32_t row_stride = __shfl_sync(mask, distance, next_row);
     header->row_shift = shift;
-    header->strides = row_stride << WT_LANE_STRIDE_BITS | wt_low_bits(stride, WT_LANE_STRIDE_BITS);
-    return fits && distance == row_stride * ((lane >> shift) - (first >> shift)) &&
-           stride == wt_sign_extend(stride, WT_LANE_STRIDE_BITS) &&
-           row_stride == wt_sign_extend(row_stride, WT_STRIDE_BITS - WT_LANE_STRIDE_BITS);
+    return wt_pack_strides(header, stride, row_stride) && fits &&
+           distance == row_stride * ((lane >> shift) - (first >> shift));
 }
 
 /* Fills in the header of an access that is plainly harmless and keeps no values. False for any other. */
@@ -110,7 +107,7 @@ WT_INLINE bool describe_short(caller by, const access &what, wt_record_header *h
     const uint32_t largest_size = 16;
     warp lanes = lanes_of(by);
     uint32_t size = what.size_bytes, low = what.address, high = what.address >> 32, first = leader(lanes);
-    bool is_short = !what.operand && !what.flags && size - 1 < largest_size && !((low | size) & (size - 1)) &&
+    bool is_short = !what.operand && size - 1 < largest_size && !((low | size) & (size - 1)) &&
                     is_block_short() && is_reachable(lanes, what, false) &&
                     !wants_value(lanes.control, what.value, size);
     if (what.space == WT_GLOBAL)
@@ -118,11 +115,12 @@ WT_INLINE bool describe_short(caller by, const access &what, wt_record_header *h
     else
         high = 0;
     uint32_t base = __shfl_sync(by.mask, low, first);
+    header->size_code = __ffs(size);
     is_short &= fit_short_strides(by.mask, low, base, header);
     header->kind = what.kind;
     header->space = what.space;
     header->address = (uint64_t)high << 32 | base;
-    header->size_code = __ffs(size);
+    header->flags = what.flags;
     return __all_sync(by.mask, is_short);
 }
 
