@@ -151,6 +151,10 @@ static bool take_stack(wt_recorder *recorder, const wt_message *message, wt_erro
         frame->offset = 0;
         frame->is_library = wt_is_library_path(frame->file);
     }
+    /* Code without a file is what a library has generated, unless the program itself is `python -c`. */
+    for (size_t i = 0; i < stack.frame_count; i++)
+        frames[i].is_library |= strcmp(frames[i].file, "<string>") == 0 &&
+                                strcmp(frames[stack.frame_count - 1].file, "<string>") != 0;
     return wt_symbolizer_add_stack(recorder->symbolizer, &stack, error);
 }
 

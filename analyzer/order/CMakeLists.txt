@@ -8,6 +8,7 @@ target_sources(wt_checks PRIVATE
     first_look.c
     footprint.c
     gather.c
+    generated.c
     host_order.c
     knowledge.c
     lanes.c

@@ -2,6 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "analyzer/order/generated.h"
 #include "analyzer/order/phrases.h"
 #include "analyzer/order/races.h"
 
@@ -11,6 +12,7 @@ typedef struct {
     wt_race_side *here, *other;
     wt_place place, other_place;
     wt_severity severity;
+    const char *excuse; /* why it is not judged, or NULL */
 } entry;
 
 typedef struct {
@@ -82,21 +84,12 @@ static bool is_excused_by_habit(const wt_races *races, const entry *it)
            wt_races_habit(races, &it->other->origin, WT_HABIT_PEEKS);
 }
 
-/* The pipelined loops of matrix kernels load one tile too many and drop it, while the epilogue reuses that
- * memory. Only the code's author could tell that from a race. */
-static bool may_be_library_reading_ahead(const reporting *report, const entry *it)
-{
-    return report->kind == WT_FINDING_RACE_SHARED && !wt_use_writes(it->other->origin.use) &&
-           !it->place.line && !it->other_place.line &&
-           wt_stack_is_librarys(report->checking->trace, report->launch->event->stack);
-}
-
 /* WT_NOTE for what is not reported. */
 static wt_severity severity_of(const reporting *report, const entry *it)
 {
     const wt_origin *first = &it->race->sides[0].origin, *second = &it->race->sides[1].origin;
     bool is_library = it->place.is_library && it->other_place.is_library;
-    if (is_excused_by_habit(report->races, it) || may_be_library_reading_ahead(report, it)) return WT_NOTE;
+    if (is_excused_by_habit(report->races, it) || it->excuse) return WT_NOTE;
     switch (it->race->reason) {
     case WT_RACE_UNKNOWN_VALUES:
     case WT_RACE_IN_STEP:
@@ -129,7 +122,8 @@ static entry entry_of(const reporting *report, wt_race *race)
     bool here = wt_use_writes(first) != wt_use_writes(second) ? wt_use_writes(second)
                 : first != second                             ? second == WT_PLAIN_WRITE
                                                               : wt_place_compare(&places[1], &places[0]) > 0;
-    entry it = {race, &race->sides[here], &race->sides[!here], places[here], places[!here], WT_NOTE};
+    entry it = {race, &race->sides[here], &race->sides[!here], places[here], places[!here], WT_NOTE, NULL};
+    it.excuse = wt_excuse_for_generated_code(report->checking->trace, report->launch, it.here, it.other);
     it.severity = severity_of(report, &it);
     return it;
 }
@@ -205,12 +199,10 @@ static bool report_place(const reporting *report, const entry *entries, size_t c
 {
     wt_findings *findings = report->checking->findings;
     if (entries->severity == WT_NOTE) {
-        if (may_be_library_reading_ahead(report, entries))
-            wt_findings_not_checked(findings,
-                                    "reads that race with writes in the shared memory of libraries' kernels, "
-                                    "which read ahead and drop what they don't need");
-        if (entries->race->reason == WT_RACE_UNKNOWN_VALUES && !entries->place.is_library &&
-            entries->place.line)
+        if (entries->excuse)
+            wt_findings_not_checked(findings, "%s", entries->excuse);
+        else if (entries->race->reason == WT_RACE_UNKNOWN_VALUES && !entries->place.is_library &&
+                 entries->place.line)
             wt_findings_not_checked(
                 findings,
                 "whether the threads that store to one address at %s store the same value; "

@@ -15,6 +15,12 @@ def fill(out: tl.tensor, COUNT: tl.constexpr) -> None:
     tl.store(out + tl.arange(0, COUNT), 1.0)
 
 
+@triton.jit  # type: ignore[untyped-decorator]
+def double(values: tl.tensor, COUNT: tl.constexpr) -> None:
+    places = values + tl.arange(0, COUNT)
+    tl.store(places, tl.load(places) * 2)
+
+
 class Pointer:
     """Passes for a tensor with Triton, and does not keep its memory."""
 
@@ -68,6 +74,10 @@ def reused_early() -> None:
 
 def reused_in_time() -> None:
     use_on_side_stream(tell_allocator=True)
+
+
+def in_place() -> None:
+    double[(1,)](torch.ones(16, device="cuda"), 16)  # all four warps hold the tile
 
 
 def ranges() -> None:

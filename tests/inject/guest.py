@@ -30,7 +30,7 @@ def stacks() -> None:
     list(größe())  # calls the generator
     for label in (2, 3):
         engine.engine_call(label)  # in a loop
-    engine.engine_call(4)  # after the loop
+    eval("engine.engine_call(4)")  # after the loop
     library = compile("on_thread(b'pt_autograd_0', work)", "/site-packages/torch/autograd/__init__.py", "exec")
     backward = compile("engine.engine_call(5); exec(library, names)", library.co_filename, "exec")
     names = {**globals(), "library": library, "work": lambda: engine.engine_call(6)}

@@ -1,6 +1,7 @@
 wt_add_test(bad_access wt_test_analysis)
 wt_add_test(barrier_divergence wt_test_analysis)
 wt_add_test(disorder wt_test_analysis)
+wt_add_test(generated_code wt_test_analysis)
 wt_add_test(hang wt_test_analysis)
 wt_add_test(host_faults wt_test_analysis)
 wt_add_test(nan_inf wt_test_analysis)

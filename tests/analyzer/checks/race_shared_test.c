@@ -39,27 +39,6 @@ TEST(a_missing_barrier_counts_both_sides)
     assert_quiet(check(partial_sums(true, 7)));
 }
 
-static scene without_lines(wt_kind first_access, const char *launching_object)
-{
-    scene s = new_scene();
-    wt_site first = shared_at(s, 0, first_access), store = shared_at(s, 0, WT_STORE);
-    bool is_library = strstr(launching_object, "libtorch");
-    launch_scene(s, .block = {64},
-                 .stack = trace_stack(s.t, &(wt_frame){launching_object, 16, "", "", 0, is_library}, 1));
-    trace_event(s.t, first, .warp = 0, .address = TILE);
-    trace_event(s.t, store, .warp = 1, .address = TILE + WORD);
-    return s;
-}
-
-TEST(a_library_may_read_ahead_into_what_it_then_overwrites)
-{
-    const wt_findings *findings = check(without_lines(WT_LOAD, "/lib/libtorch_cuda.so"));
-    assert_quiet(findings);
-    assert_true(says_not_checked(findings, "libraries' kernels"));
-    the_race(without_lines(WT_STORE, "/lib/libtorch_cuda.so"), WT_ERROR);
-    the_race(without_lines(WT_LOAD, "/home/program"), WT_ERROR);
-}
-
 static scene neighbours(uint32_t first_sync, uint32_t second_sync, const char *between)
 {
     scene s = new_scene();
@@ -485,7 +464,6 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_missing_barrier_counts_both_sides),
-        cmocka_unit_test(a_library_may_read_ahead_into_what_it_then_overwrites),
         cmocka_unit_test(lanes_need_a_syncwarp_that_names_them),
         cmocka_unit_test(a_shuffle_between_lanes_leaves_a_warning),
         cmocka_unit_test(bytes_of_one_word_are_apart_and_ignored_bytes_do_not_count),
