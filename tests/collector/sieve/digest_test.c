@@ -23,14 +23,15 @@ static void churn(wt_digest *digest)
     for (uint64_t step = 1000; step < 1000 + STEPS; step++) {
         add(digest, (wt_host_event){.kind = WT_HOST_STREAM_CREATE, .stream = step});
         add(digest, (wt_host_event){.kind = WT_HOST_RANGE_BEGIN, .named_range = {step}});
-        add(digest, (wt_host_event){.kind = WT_HOST_ALLOCATE, .memory = {step << 12, 16}});
+        add(digest,
+            (wt_host_event){.kind = WT_HOST_ALLOCATE, .memory = {.address = step << 12, .size_bytes = 16}});
         add(digest, (wt_host_event){.kind = WT_HOST_SUB_ALLOCATE, .sub_buffer = {.address = step << 12}});
         add(digest, (wt_host_event){.kind = WT_HOST_GRAPH_LAUNCH, .replay = step});
         add(digest, (wt_host_event){.kind = WT_HOST_LAUNCH});
         add(digest, (wt_host_event){.kind = WT_HOST_CUDA_ERROR, .error = {600}});
         add(digest, (wt_host_event){.kind = WT_HOST_COPY});
         add(digest, (wt_host_event){.kind = WT_HOST_SUB_FREE, .sub_buffer = {.address = step << 12}});
-        add(digest, (wt_host_event){.kind = WT_HOST_FREE, .stream = step, .memory = {step << 12}});
+        add(digest, (wt_host_event){.kind = WT_HOST_FREE, .stream = step, .memory.address = step << 12});
         add(digest, (wt_host_event){.kind = WT_HOST_RANGE_END, .named_range = {step}});
         add(digest, (wt_host_event){.kind = WT_HOST_STREAM_DESTROY, .stream = step});
     }
@@ -55,9 +56,9 @@ TEST(what_outlives_the_stretch_or_came_before_it_stays)
     static const wt_host_event lasting[] = {
         {.kind = WT_HOST_CONTEXT_CREATE},
         {.kind = WT_HOST_STREAM_CREATE, .stream = 1},
-        {.kind = WT_HOST_ALLOCATE, .memory = {1, 16}},
-        {.kind = WT_HOST_EXPORT, .memory = {1}},
-        {.kind = WT_HOST_FREE, .memory = {2}},
+        {.kind = WT_HOST_ALLOCATE, .memory = {.address = 1, .size_bytes = 16}},
+        {.kind = WT_HOST_EXPORT, .memory.address = 1},
+        {.kind = WT_HOST_FREE, .memory.address = 2},
         {.kind = WT_HOST_RANGE_BEGIN, .named_range = {1}},
         {.kind = WT_HOST_RANGE_END, .named_range = {2}},
         {.kind = WT_HOST_GRAPH_EDGE, .edge = {1, 1, 2}},

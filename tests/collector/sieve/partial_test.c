@@ -36,6 +36,7 @@ static bool judge_by_dice(const void *context, const char *path, uint8_t *verdic
 static cut random_cut(const wt_trace *whole, uint64_t *seed, dice *chance)
 {
     uint64_t ways = next_random(seed), launches = whole->launch_count;
+    assert_true(launches > 0);
     cut how = {.seed = next_random(seed), .triggers.options = "--chance"};
     *chance = (dice){.seed = next_random(seed), .match_percent = 50};
     if (launches > 1 && ways & 1) how.unrecorded_percent = 40;
