@@ -1,7 +1,7 @@
 add_subdirectory(symbols)
 
 # Both ends of the socket use these, so they are kept apart from libbfd.
-add_library(wt_socket STATIC mailbox.c pulse.c socket.c)
+add_library(wt_socket STATIC mailbox.c pulse.c shared_memory.c socket.c)
 
 add_library(wt_collector STATIC
     drain/pile.c

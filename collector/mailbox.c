@@ -2,29 +2,21 @@
 
 #include <string.h>
 #include <sys/mman.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 #include "base/array.h"
+#include "collector/shared_memory.h"
 
 wt_mailbox *wt_mailbox_create(int *fd)
 {
-    *fd = memfd_create("warptrace-mailbox", MFD_CLOEXEC);
-    if (*fd < 0) return NULL;
-    wt_mailbox *mailbox = ftruncate(*fd, sizeof *mailbox) == 0 ? wt_mailbox_map(*fd) : NULL;
+    wt_mailbox *mailbox = wt_shared_memory_create("warptrace-mailbox", sizeof *mailbox, fd);
     if (mailbox)
         memset(mailbox, 0, sizeof *mailbox); /* takes the page faults now, and not between launches */
-    else
-        close(*fd);
     return mailbox;
 }
 
 wt_mailbox *wt_mailbox_map(int fd)
 {
-    struct stat file;
-    if (fstat(fd, &file) != 0 || file.st_size != sizeof(wt_mailbox)) return NULL;
-    void *mapped = mmap(NULL, sizeof(wt_mailbox), PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
-    return mapped == MAP_FAILED ? NULL : mapped;
+    return wt_shared_memory_map(fd, sizeof(wt_mailbox));
 }
 
 void wt_mailbox_unmap(wt_mailbox *mailbox)

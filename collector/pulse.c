@@ -1,18 +1,17 @@
 #include "collector/pulse.h"
 
 #include <sys/mman.h>
-#include <unistd.h>
+
+#include "collector/shared_memory.h"
 
 wt_pulse *wt_pulse_new(int *fd)
 {
-    *fd = memfd_create("warptrace-pulse", MFD_CLOEXEC);
-    return *fd >= 0 && ftruncate(*fd, sizeof(wt_pulse)) == 0 ? wt_pulse_map(*fd) : NULL;
+    return wt_shared_memory_create("warptrace-pulse", sizeof(wt_pulse), fd);
 }
 
 wt_pulse *wt_pulse_map(int fd)
 {
-    void *memory = mmap(NULL, sizeof(wt_pulse), PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
-    return memory == MAP_FAILED ? NULL : memory;
+    return wt_shared_memory_map(fd, sizeof(wt_pulse));
 }
 
 void wt_pulse_unmap(wt_pulse *pulse)

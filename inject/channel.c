@@ -1,34 +1,21 @@
 #include "inject/channel.h"
 
-#include <errno.h>
 #include <sys/mman.h>
-#include <sys/resource.h>
 #include <unistd.h>
 
-/* `ulimit -f` counts memory files too, and passing it would kill the program with SIGXFSZ. */
-static bool resize(int fd, size_t size_bytes)
-{
-    struct rlimit limit;
-    if (getrlimit(RLIMIT_FSIZE, &limit) != 0 || size_bytes <= limit.rlim_cur)
-        return ftruncate(fd, (off_t)size_bytes) == 0;
-    errno = EFBIG;
-    return false;
-}
+#include "collector/shared_memory.h"
 
 bool wt_outlet_open(wt_outlet *outlet, uint64_t context)
 {
+    int fd;
     size_t size_bytes = wt_channel_bytes(wt_link_settings()->shape);
-    int fd = memfd_create("warptrace", MFD_CLOEXEC);
-    if (fd < 0) return false;
-    void *memory = MAP_FAILED;
-    if (resize(fd, size_bytes)) memory = mmap(NULL, size_bytes, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
-    if (memory != MAP_FAILED) {
-        madvise(memory, size_bytes, MADV_DONTFORK);
-        *outlet = (wt_outlet){.channel = memory, .size_bytes = size_bytes};
-        wt_link_send_channel(context, fd);
-    }
+    void *memory = wt_shared_memory_create("warptrace", size_bytes, &fd);
+    if (!memory) return false;
+    madvise(memory, size_bytes, MADV_DONTFORK);
+    *outlet = (wt_outlet){.channel = memory, .size_bytes = size_bytes};
+    wt_link_send_channel(context, fd);
     close(fd);
-    return memory != MAP_FAILED;
+    return true;
 }
 
 void wt_outlet_close(wt_outlet *outlet)
