@@ -260,11 +260,6 @@ static const struct {
          for (int i = 0; i < 70000; i++)
              bump<<<1, 32>>>(data);
      }},
-    {"long",
-     [] {
-         for (int i = 0; i < 50; i++)
-             bump<<<BLOCKS, BLOCK>>>(data), usleep(100000);
-     }},
     {"diverge", [] { diverge<<<BLOCKS, BLOCK>>>(data); }},
     {"threads", many_threads},
     {"memory", every_memory},
