@@ -135,6 +135,8 @@ void wt_checks_start(wt_browser *browser);
 const wt_findings *wt_known_findings(const wt_browser *browser);
 /* Waits for the checks. */
 bool wt_checks_await(wt_browser *browser, wt_error *error);
+/* For a view of findings: fails while the checks run, and loads the filter's counts. */
+bool wt_checks_prepare(wt_browser *browser, wt_error *error);
 /* Acts on their end, if it has just come. */
 void wt_checks_poll(wt_browser *browser);
 void wt_open_finding(wt_browser *browser, const wt_finding *finding);

@@ -31,6 +31,13 @@ bool wt_checks_await(wt_browser *browser, wt_error *error)
     return wt_fail(error, "The checks failed: %s", checks->error.message);
 }
 
+bool wt_checks_prepare(wt_browser *browser, wt_error *error)
+{
+    if (browser->checks.running)
+        return wt_fail(error, "The checks are running. The other views work meanwhile.");
+    return wt_checks_await(browser, error) && wt_filter_count(browser, error);
+}
+
 void wt_checks_poll(wt_browser *browser)
 {
     if (browser->checks_reported || !wt_task_await(&browser->checks, 0)) return;

@@ -23,12 +23,13 @@ void wt_filter_start(wt_browser *browser)
         wt_prompt_remember(&browser->prompt, &filter_prompt, examples[i]);
     browser->filter.version = 1;
     const wt_trace *trace = browser->trace;
-    for (size_t i = trace->launch_count; i-- > 0;) {
-        const wt_launch *launch = &trace->launches[i], *later = browser->focus.launch;
-        if (wt_selection_has(&browser->options->analysis.shown, launch) &&
-            (launch->recorded || !later || !later->recorded))
-            wt_focus_launch(browser, launch);
+    const wt_launch *first = NULL; /* that was recorded, if any was */
+    for (size_t i = 0; i < trace->launch_count && !(first && first->recorded); i++) {
+        const wt_launch *launch = &trace->launches[i];
+        if ((!first || launch->recorded) && wt_selection_has(&browser->options->analysis.shown, launch))
+            first = launch;
     }
+    if (first) wt_focus_launch(browser, first);
 }
 
 wt_search wt_filter_search(const wt_browser *browser)
@@ -175,10 +176,11 @@ void wt_focus_launch(wt_browser *browser, const wt_launch *launch)
 {
     if (launch == browser->focus.launch) return;
     browser->focus = (wt_focus){.launch = launch};
-    if (launch->strand_count)
-        browser->focus.thread.block =
-            WT_MIN(browser->trace->contents->chunks[launch->strands->chunks[0]].first_block,
-                   launch->block_count - 1);
+    uint64_t block = launch->block_count - 1; /* the first that has events */
+    for (size_t i = 0; i < launch->strand_count; i++)
+        for (size_t k = 0; k < launch->strands[i].chunk_count; k++)
+            block = WT_MIN(block, browser->trace->contents->chunks[launch->strands[i].chunks[k]].first_block);
+    browser->focus.thread.block = block;
 }
 
 void wt_focus_thread(wt_browser *browser, const wt_launch *launch, wt_thread thread, uint64_t order)

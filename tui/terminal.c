@@ -4,6 +4,7 @@
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
+#include <term.h>
 #include <termios.h>
 #include <unistd.h>
 
@@ -68,10 +69,13 @@ static void widen_terminfo_search(void)
 static SCREEN *open_screen(const char *name)
 {
     const char *const names[] = {name, "xterm-256color", "xterm", "vt100"};
-    SCREEN *screen = NULL;
-    for (size_t i = 0; !screen && i < WT_COUNT(names); i++)
-        screen = newterm(names[i], stdout, stdin);
-    return screen;
+    for (size_t i = 0; i < WT_COUNT(names); i++) {
+        int outcome;
+        if (setupterm(names[i], STDOUT_FILENO, &outcome) != OK) continue; /* a newterm that fails leaks */
+        del_curterm(cur_term);
+        return newterm(names[i], stdout, stdin);
+    }
+    return NULL;
 }
 
 bool wt_terminal_open(wt_error *error)

@@ -1,6 +1,7 @@
 #include "tui/work.h"
 
 #include <errno.h>
+#include <signal.h>
 #include <string.h>
 #include <time.h>
 
@@ -20,7 +21,15 @@ static void *run_task(void *argument)
 void wt_task_start(wt_task *task, wt_job *job, void *context)
 {
     *task = (wt_task){.job = job, .context = context};
+    /* Handlers touch the terminal, so they must not run beside the main thread's drawing. */
+    sigset_t blocked, before;
+    sigfillset(&blocked);
+    static const int faults[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL};
+    for (size_t i = 0; i < WT_COUNT(faults); i++)
+        sigdelset(&blocked, faults[i]);
+    pthread_sigmask(SIG_BLOCK, &blocked, &before);
     int code = pthread_create(&task->thread, NULL, run_task, task);
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
     task->running = code == 0;
     if (code) wt_error_set(&task->error, "cannot start a thread: %s", strerror(code));
 }

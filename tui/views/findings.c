@@ -60,9 +60,8 @@ static bool prepare(void *state, wt_area area, wt_error *error)
     (void)area;
     findings_view *view = state;
     wt_browser *browser = view->browser;
-    if (browser->checks.running)
-        return wt_fail(error, "The checks are running. The other views work meanwhile.");
-    if (!wt_checks_await(browser, error) || !wt_filter_count(browser, error) ||
+
+    if (!wt_checks_prepare(browser, error) ||
         !wt_fill(browser, &view->slot, browser->filter.version, "Listing", list_rows, view, error))
         return false;
     wt_list_resize(&view->list, view->rows.count + browser->findings.not_checked.count);

@@ -43,9 +43,8 @@ static bool prepare(void *state, wt_area area, wt_error *error)
     (void)area;
     race_view *view = state;
     wt_browser *browser = view->browser;
-    if (browser->checks.running)
-        return wt_fail(error, "The checks are running. The other views work meanwhile.");
-    if (!wt_checks_await(browser, error) || !wt_filter_count(browser, error)) return false;
+
+    if (!wt_checks_prepare(browser, error)) return false;
     view->finding = browser->finding ? race_from(browser, browser->finding->id - 1, 1) : NULL;
     if (!view->finding) view->finding = race_from(browser, 0, 1);
     if (!view->finding)
