@@ -3,6 +3,7 @@ add_library(wt_base STATIC
     error.c
     map.c
     parse.c
+    paths.c
     system.c
     text.c
 )

@@ -6,11 +6,11 @@
 #include <sys/random.h>
 #include <unistd.h>
 
+#include "base/paths.h"
 #include "base/system.h"
 #include "base/text.h"
 #include "cli/command.h"
 #include "collector/output.h"
-#include "collector/paths.h"
 #include "collector/protocol.h"
 #include "format/names.h"
 

@@ -4,10 +4,10 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/paths.h"
 #include "base/text.h"
 #include "cli/command.h"
 #include "cli/options.h"
-#include "collector/paths.h"
 #include "collector/protocol.h"
 #include "collector/symbols/symbolizer.h"
 
@@ -178,7 +178,7 @@ static int run_doctor(int argc, char **argv)
 
     cuda_driver driver = {0};
     bool has_driver = check_driver(&driver), can_record = has_driver && check_gpus(&driver);
-    char *engine = wt_find_injector();
+    char *engine = wt_find_library(WT_WARP_LIBRARY);
     can_record &= check_injector(engine, has_driver);
     check_timeline(has_driver);
     can_record &= check_other_tool(attached, engine);

@@ -13,7 +13,6 @@ add_library(wt_collector STATIC
     filter.c
     modules.c
     output.c
-    paths.c
     recorder.c
     session.c
     sieve/digest.c

@@ -3,7 +3,6 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
-#include <limits.h>
 #include <poll.h>
 #include <sched.h>
 #include <signal.h>
@@ -18,6 +17,7 @@
 #include <unistd.h>
 
 #include "base/array.h"
+#include "base/paths.h"
 #include "base/system.h"
 #include "collector/symbols/names.h"
 #include "collector/symbols/symbolizer.h"
@@ -68,10 +68,10 @@ static char *program_in(const char *folder, size_t folder_bytes, const char *nam
 
 static char *program_beside_command(void)
 {
-    char command[PATH_MAX];
-    ssize_t length = readlink("/proc/self/exe", command, sizeof command);
-    const char *slash = length > 0 ? memrchr(command, '/', (size_t)length) : NULL;
-    return slash ? program_in(command, (size_t)(slash - command), "/../lib/warptrace/nvdisasm") : NULL;
+    char *path = wt_find_library("nvdisasm");
+    char *found = path ? program_in(path, strlen(path), "") : NULL;
+    free(path);
+    return found;
 }
 
 char *wt_find_nvdisasm(void)

@@ -1,11 +1,9 @@
-#include "collector/paths.h"
+#include "base/paths.h"
 
 #include <libgen.h>
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
-
-#include "collector/protocol.h"
 
 char *wt_find_library(const char *name)
 {
@@ -16,9 +14,4 @@ char *wt_find_library(const char *name)
     char *found = realpath(path, NULL);
     free(path);
     return found;
-}
-
-char *wt_find_injector(void)
-{
-    return wt_find_library(WT_WARP_LIBRARY);
 }
