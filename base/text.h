@@ -6,6 +6,7 @@
 #include <stddef.h>
 #include <stdint.h>
 #include <stdio.h>
+#include <string.h>
 
 /* Prints text that a terminal must not obey. Control characters but the tab, marks that reorder a line, and
  * bytes that are not UTF-8 come out as \xNN. */
@@ -41,6 +42,11 @@ wt_number_text wt_byte_size(uint64_t size_bytes);
 static inline const char *wt_plural(uint64_t count)
 {
     return count == 1 ? "" : "s";
+}
+
+static inline bool wt_starts_with(const char *text, const char *prefix)
+{
+    return strncmp(text, prefix, strlen(prefix)) == 0;
 }
 
 /* Whether the glob matches the text, or is the text: names hold brackets and stars of their own. */

@@ -1,15 +1,11 @@
 #include "inject/elf.h"
 
 #include <elf.h>
-#include <stdbool.h>
 #include <string.h>
 
-enum { KERNEL_MARK = 0x10 /* in st_other */, CUDA_OBJECT = STT_LOPROC };
+#include "base/text.h"
 
-static bool starts_with(const char *text, const char *start)
-{
-    return strncmp(text, start, strlen(start)) == 0;
-}
+enum { KERNEL_MARK = 0x10 /* in st_other */, CUDA_OBJECT = STT_LOPROC };
 
 void wt_visit_cubin_symbols(const void *image, size_t size_bytes,
                             void (*visit)(void *context, wt_symbol_kind kind, const char *name),
@@ -37,7 +33,7 @@ void wt_visit_cubin_symbols(const void *image, size_t size_bytes,
                 visit(context, symbol->st_other & KERNEL_MARK ? WT_SYMBOL_KERNEL : WT_SYMBOL_DEVICE_FUNCTION,
                       name);
             else if ((type == STT_OBJECT || type == CUDA_OBJECT) &&
-                     (starts_with(section, ".nv.global") || strcmp(section, ".nv.constant3") == 0))
+                     (wt_starts_with(section, ".nv.global") || strcmp(section, ".nv.constant3") == 0))
                 visit(context, WT_SYMBOL_VARIABLE, name);
         }
     }

@@ -6,11 +6,7 @@
 #include <string.h>
 
 #include "base/map.h"
-
-static inline bool wt_starts_with(const char *text, const char *prefix)
-{
-    return strncmp(text, prefix, strlen(prefix)) == 0;
-}
+#include "base/text.h"
 
 static inline bool wt_matches_any(const char *text, const char *const *globs, size_t count)
 {

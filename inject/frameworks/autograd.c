@@ -1,7 +1,8 @@
 #include "inject/frameworks/autograd.h"
 
-#include <string.h>
 #include <sys/prctl.h>
+
+#include "base/text.h"
 
 #define THREAD_NAME "pt_autograd_"
 
@@ -14,7 +15,7 @@ bool wt_is_autograd_thread(void)
     if (answer == UNASKED) {
         char name[THREAD_NAME_BYTES] = "";
         prctl(PR_GET_NAME, name);
-        answer = strncmp(name, THREAD_NAME, strlen(THREAD_NAME)) == 0 ? YES : NO;
+        answer = wt_starts_with(name, THREAD_NAME) ? YES : NO;
     }
     return answer == YES;
 }

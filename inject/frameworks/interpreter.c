@@ -5,6 +5,7 @@
 
 #include "base/array.h"
 #include "base/map.h"
+#include "base/text.h"
 #include "base/utf8.h"
 
 /* Offsets in bytes, on 64-bit machines. */
@@ -83,7 +84,7 @@ const void *wt_find_interpreter(void)
     /* These two builds have longer heads on their objects. */
     if (strstr(version, "free-threading") || find("PyModule_Create2TraceRefs")) return NULL;
     for (size_t i = 0; i < WT_COUNT(LAYOUTS); i++)
-        if (strncmp(version, LAYOUTS[i].version, strlen(LAYOUTS[i].version)) == 0) python.at = &LAYOUTS[i];
+        if (wt_starts_with(version, LAYOUTS[i].version)) python.at = &LAYOUTS[i];
     return python.at ? (const void *)python.line_at : NULL;
 }
 
