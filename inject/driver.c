@@ -62,6 +62,7 @@ bool wt_is_sticky_error(unsigned code)
 {
     return code == CUDA_ERROR_ILLEGAL_ADDRESS || code == CUDA_ERROR_LAUNCH_TIMEOUT ||
            code == CUDA_ERROR_ASSERT || code == CUDA_ERROR_ECC_UNCORRECTABLE ||
+           code == CUDA_ERROR_CONTAINED || code == CUDA_ERROR_TENSOR_MEMORY_LEAK ||
            (code >= CUDA_ERROR_HARDWARE_STACK_ERROR && code <= CUDA_ERROR_LAUNCH_FAILED);
 }
 
