@@ -1,6 +1,6 @@
 /* What the injector and the collector say over their Unix socket. Each message is a head, the structure named
- * below, and any data. A message is sent before the GPU can act on what it tells, and nothing is buffered, so
- * a killed process loses none. Both ends come from one build. */
+ * below, and any data. A message is sent before the GPU can act on what it tells, and the socket and the
+ * mailbox both outlive their writer, so a killed process loses none. Both ends come from one build. */
 #ifndef WT_COLLECTOR_PROTOCOL_H
 #define WT_COLLECTOR_PROTOCOL_H
 
@@ -28,7 +28,7 @@ static inline const char *wt_engine_library(wt_engine engine)
 }
 
 enum {
-    WT_PROTOCOL_VERSION = 1,
+    WT_PROTOCOL_VERSION = 2,
     WT_COLLECTOR_FD = 3, /* where a collector started by the injector finds its socket */
     WT_MAX_MESSAGE_BYTES = 1 << 30,
     WT_MAX_STACK_FRAMES = 128,
