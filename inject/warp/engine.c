@@ -168,6 +168,8 @@ static void on_callback(void *unused, Sanitizer_CallbackDomain domain, Sanitizer
         dispatch(domain, id, data);
     } else {
         wt_silence_launch(domain, id, data);
+        /* The collector may have gone during this very call, and other threads wait for the modules. */
+        if (domain == SANITIZER_CB_DOMAIN_DRIVER_API) wt_release_modules();
     }
     is_in_callback = false;
     errno = saved;

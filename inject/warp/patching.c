@@ -88,7 +88,7 @@ static bool await_idle(CUstream stream, bool is_patient)
     CUresult result = cuCtxRecordEvent(context, all_work);
     for (uint64_t since_ns = wt_now_ns(); !result || result == CUDA_ERROR_NOT_READY; wt_sleep_ns(NAP_NS)) {
         result = cuEventQuery(all_work);
-        if (result != CUDA_ERROR_NOT_READY ||
+        if (result != CUDA_ERROR_NOT_READY || !wt_link_is_open() ||
             wt_now_ns() - since_ns > (is_patient ? PATIENT_NS : IMPATIENT_NS))
             break;
         if (is_patient && cuStreamQuery(stream) == CUDA_ERROR_NOT_READY) since_ns = wt_now_ns();
