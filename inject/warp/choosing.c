@@ -84,6 +84,7 @@ void wt_settle_patches(void)
 
 bool wt_patches_at_load(void)
 {
+    has_filtered = true; /* the pause may be over by the first launch */
     return is_settled ? has_numbers_left()
                       : wt_filter_takes_call() && wt_filter_takes_any_of(wt_next_launch_number(), 1);
 }
