@@ -34,6 +34,16 @@ static bool may_take_number(void)
     return wt_filter_takes_any_of(wt_next_launch_number(), launching_threads > 1 ? OVERTAKING_LAUNCHES : 1);
 }
 
+/* False, with the modules only shared, if they cannot be changed now. */
+static bool own_idle_modules(CUstream stream, bool is_patient)
+{
+    wt_own_modules();
+    if (!is_settled && wt_await_idle(stream, is_patient)) return true;
+    wt_release_modules();
+    wt_share_modules();
+    return false;
+}
+
 static void choose_for(CUfunction function, CUstream stream, bool is_per_thread)
 {
     wt_kernel kernel = find_kernel(function);
@@ -42,10 +52,10 @@ static void choose_for(CUfunction function, CUstream stream, bool is_per_thread)
     bool is_wanted = is_patient ? may_take_number() && kernel.is_wanted && !wt_current_call.is_left_out
                                 : kernel.code->has_wanted_kernel;
     if (kernel.code->is_patched == is_wanted) return;
-    if (!wt_own_modules(!stream && is_per_thread ? CU_STREAM_PER_THREAD : stream, is_patient))
-        has_waited_in_vain = true;
-    else if (!is_settled)
+    if (own_idle_modules(!stream && is_per_thread ? CU_STREAM_PER_THREAD : stream, is_patient))
         wt_set_patched(kernel.code, is_wanted);
+    else
+        has_waited_in_vain = true;
 }
 
 void wt_choose_patches(void)
@@ -76,7 +86,7 @@ void wt_settle_patches(void)
 {
     if (is_settled) return;
     wt_share_modules();
-    if (has_numbers_left() && wt_has_unpatched_modules() && wt_own_modules(NULL, true) && !is_settled)
+    if (has_numbers_left() && wt_has_unpatched_modules() && own_idle_modules(NULL, true))
         wt_patch_wanted_modules();
     is_settled = true;
     wt_release_modules();

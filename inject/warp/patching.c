@@ -80,7 +80,14 @@ void wt_release_modules(void)
     is_launching = false;
 }
 
-static bool await_idle(CUstream stream, bool is_patient)
+void wt_own_modules(void)
+{
+    wt_release_modules();
+    pthread_rwlock_wrlock(&launching);
+    is_launching = true;
+}
+
+bool wt_await_idle(CUstream stream, bool is_patient)
 {
     CUcontext context;
     CUevent all_work;
@@ -95,15 +102,4 @@ static bool await_idle(CUstream stream, bool is_patient)
     }
     cuEventDestroy(all_work);
     return result == CUDA_SUCCESS;
-}
-
-bool wt_own_modules(CUstream stream, bool is_patient)
-{
-    wt_release_modules();
-    pthread_rwlock_wrlock(&launching);
-    is_launching = true;
-    if (await_idle(stream, is_patient)) return true;
-    wt_release_modules();
-    wt_share_modules();
-    return false;
 }

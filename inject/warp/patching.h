@@ -25,10 +25,12 @@ void wt_set_patched(wt_patchable *module, bool is_patched);
 
 /* Keeps other threads from changing modules, until this one releases them once its launch is on its way. */
 void wt_share_modules(void);
-/* Also keeps them from launching, and waits until the current context is idle. False, with the modules only
- * shared, if that takes too long: a kernel may be waiting for this very launch. A patient wait lasts while
- * `stream` is busy, and for seconds more. */
-bool wt_own_modules(CUstream stream, bool is_patient);
+/* Also keeps them from launching. They may have had a turn since this thread shared the modules. */
+void wt_own_modules(void);
 void wt_release_modules(void);
+
+/* Waits until the current context is idle. It would break a capture. False if it takes too long: a kernel may
+ * be waiting for this very launch. A patient wait lasts while `stream` is busy, and for seconds more. */
+bool wt_await_idle(CUstream stream, bool is_patient);
 
 #endif
