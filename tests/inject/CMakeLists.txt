@@ -20,3 +20,14 @@ endif()
 
 add_library(exiting_library SHARED exiting_library.c)
 wt_add_test(forks wt_test_support wt_link exiting_library)
+
+if(TARGET wt_warp)
+    find_package(CUDAToolkit REQUIRED)
+    wt_add_test(choosing wt_base)
+    target_sources(test_inject_choosing PRIVATE
+        ${PROJECT_SOURCE_DIR}/inject/warp/choosing.c ${PROJECT_SOURCE_DIR}/inject/warp/patching.c)
+    target_include_directories(test_inject_choosing SYSTEM PRIVATE
+        ${CUDAToolkit_INCLUDE_DIRS} ${WT_SANITIZER_INCLUDE})
+    # No driver reads the patches, so any file serves.
+    target_compile_definitions(test_inject_choosing PRIVATE WT_PATCHES_FILE="${CMAKE_CURRENT_LIST_FILE}")
+endif()
