@@ -48,6 +48,7 @@ wt_recorder *wt_recorder_open(const wt_capture *capture, pid_t pid, wt_pulse *pu
     *recorder = (wt_recorder){.capture = capture, .recording = recording, .pid = pid};
     wt_drain_setup *parts = &recorder->parts;
     parts->shape = wt_channel_shape_for(capture->channel_bytes);
+    parts->values = capture->values;
     parts->writer = open_writer(recorder, pulse, error);
     if (parts->writer) recorder->symbolizer = wt_symbolizer_open(parts->writer, error);
     if (recorder->symbolizer) {

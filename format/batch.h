@@ -43,6 +43,9 @@ typedef struct {
     int32_t lane_stride, row_stride;
     uint8_t row_shift; /* a row has 1 << row_shift lanes; 5 is a single row */
     uint8_t warp;      /* in the block */
+    /* Of an event with values: only the lanes that may hold a NaN or an infinity have theirs. The others are
+     * finite in every type, and have zero bytes in place of a value. */
+    bool is_sparse;
 } wt_event;
 
 /* Consecutive events of one block.
@@ -105,12 +108,38 @@ static inline uint64_t wt_lane_address(const wt_batch *batch, const wt_event *ev
     return event->address + wt_lane_offset(event->lane_stride, event->row_stride, event->row_shift, lane);
 }
 
-/* `lane` must be active. NULL if the event has no values. */
+/* Whether a lane of a sparse event has these bytes in place of its value. */
+static inline bool wt_is_left_out(const uint8_t *bytes, size_t size)
+{
+    for (size_t i = 0; i < size; i++)
+        if (bytes[i]) return false;
+    return true;
+}
+
+/* An active lane's place among the event's values, which it must have. It may hold no value. */
+static inline const uint8_t *wt_lane_bytes(const wt_batch *batch, const wt_event *event, unsigned lane)
+{
+    size_t size = batch->sites.items[event->site].size_bytes;
+    return batch->values.items + event->values + size * wt_lane_rank(event->mask, lane);
+}
+
+/* `lane` must be active. NULL if its value was not kept. */
 static inline const uint8_t *wt_lane_value(const wt_batch *batch, const wt_event *event, unsigned lane)
 {
     if (event->values == WT_NONE) return NULL;
-    size_t size = batch->sites.items[event->site].size_bytes;
-    return batch->values.items + event->values + size * wt_lane_rank(event->mask, lane);
+    const uint8_t *bytes = wt_lane_bytes(batch, event, lane);
+    return event->is_sparse && wt_is_left_out(bytes, batch->sites.items[event->site].size_bytes) ? NULL
+                                                                                                 : bytes;
+}
+
+/* The lanes whose values were kept. */
+static inline uint32_t wt_lanes_with_values(const wt_batch *batch, const wt_event *event)
+{
+    if (event->values == WT_NONE) return 0;
+    uint32_t kept = event->mask;
+    for (uint32_t lanes = event->is_sparse ? kept : 0; lanes; lanes &= lanes - 1)
+        if (!wt_lane_value(batch, event, wt_first_lane(lanes))) kept ^= lanes & -lanes;
+    return kept;
 }
 
 #endif

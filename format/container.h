@@ -6,7 +6,7 @@
 #include "format/bytes.h"
 
 enum {
-    WT_FORMAT_VERSION = 1,
+    WT_FORMAT_VERSION = 2,
     WT_HEADER_BYTES = 24,
     WT_FRAME_BYTES = 28,
     WT_TRAILER_BYTES = 16,

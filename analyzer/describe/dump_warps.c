@@ -106,7 +106,11 @@ static void dump_lists(FILE *out, const wt_batch *batch, const wt_event *event, 
     }
     for (unsigned i = 0; event->values != WT_NONE && i < count; i++) {
         start_item(out, "values", i);
-        dump_value(out, batch->values.items + event->values + i * size_bytes, size_bytes);
+        const uint8_t *value = batch->values.items + event->values + i * size_bytes;
+        if (event->is_sparse && wt_is_left_out(value, size_bytes))
+            fputc('-', out);
+        else
+            dump_value(out, value, size_bytes);
     }
 }
 

@@ -57,7 +57,7 @@ static bool append(wt_log *log, const wt_view *view, const wt_event *event, uint
             return false;
         if (by_lane && !wt_array_push(&log->buffers, wt_lane_target(view, event, lane).buffer)) return false;
         if (!has_values) continue;
-        memcpy(batch->values.items + batch->values.count, wt_lane_value(view->batch, event, lane),
+        memcpy(batch->values.items + batch->values.count, wt_lane_bytes(view->batch, event, lane),
                site->size_bytes);
         batch->values.count += site->size_bytes;
     }

@@ -15,11 +15,12 @@ static bool only_one_is_finite(const wt_pair *pair, const wt_action *good, const
 {
     wt_side lacking = good->value_bytes ? WT_BAD : WT_GOOD;
     const wt_action *kept = lacking == WT_BAD ? good : bad, *missing = lacking == WT_BAD ? bad : good;
-    if (pair->request->trace[lacking]->contents->process.values != WT_VALUES_SUSPECT || missing->site.flags ||
-        missing->site.size_bytes != kept->site.size_bytes ||
-        (kept->type != WT_TYPE_F32 && kept->type != WT_TYPE_F64))
-        return false;
     unsigned width = wt_float_bytes(kept->type);
+    /* Not every NaN of 16 bits makes a warp keep its values. */
+    bool is_sure = width >= sizeof(float) || (width && missing->is_left_out);
+    if (pair->request->trace[lacking]->contents->process.values != WT_VALUES_SUSPECT || missing->site.flags ||
+        missing->site.size_bytes != kept->site.size_bytes || !is_sure)
+        return false;
     for (unsigned at = 0; at + width <= kept->value_bytes; at += width)
         if (!(kept->site.unused_bytes >> at & 1) && !isfinite(wt_float_at(kept->value + at, kept->type)))
             return true;

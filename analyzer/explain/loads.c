@@ -61,7 +61,8 @@ static bool take(void *context, void *strand, const wt_match *match, wt_error *e
     if (match->sequence < entry->sequence) describe(entry, match);
     wt_access access = wt_classify(match->view, match->event);
     entry->failed |= (wt_access_faults(&access) & match->mask) != 0;
-    const uint8_t *value = wt_lane_value(match->view->batch, match->event, wt_first_lane(match->mask));
+    uint32_t kept = wt_lanes_with_values(match->view->batch, match->event) & match->mask;
+    const uint8_t *value = kept ? wt_lane_value(match->view->batch, match->event, wt_first_lane(kept)) : NULL;
     entry->has_values |= value != NULL;
     if (value && entry->site.size_bytes >= sizeof(float)) {
         double magnitude = fabs(wt_bits_read(WT_BITS_F32, value).real);

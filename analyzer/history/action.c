@@ -20,6 +20,7 @@ void wt_action_read(wt_action *action, const wt_batch *batch, const wt_event *ev
     action->repeat = event->repeat;
     const uint8_t *value = wt_lane_value(batch, event, lane);
     action->value_bytes = value ? (uint8_t)action->site.size_bytes : 0;
+    action->is_left_out = !value && event->values != WT_NONE;
     if (value) memcpy(action->value, value, action->value_bytes);
 }
 

@@ -13,6 +13,7 @@ typedef struct {
     uint32_t repeat;
     uint8_t type;        /* wt_value_type */
     uint8_t value_bytes; /* 0 if no value was kept */
+    bool is_left_out;    /* by a sparse event, so the value was finite in every type */
     uint8_t value[WT_MAX_VALUE_BYTES];
 } wt_action;
 

@@ -16,8 +16,8 @@ static wt_walk_step *make_step(const walker *self, const wt_view *view, const wt
 {
     const wt_site *site = wt_view_site(view, event);
     unsigned first_lane = wt_first_lane(event->mask);
-    const uint8_t *values = wt_lane_value(view->batch, event, first_lane);
-    size_t value_bytes = values ? (size_t)site->size_bytes * wt_lane_count(event->mask) : 0;
+    uint32_t kept = wt_lanes_with_values(view->batch, event);
+    size_t value_bytes = kept ? (size_t)site->size_bytes * wt_lane_count(event->mask) : 0;
     wt_walk_step *step = calloc(1, sizeof *step + value_bytes);
     if (!step) return NULL;
     step->moment = (wt_moment){wt_event_order(view, event), self->time_ns, self->epochs[first_lane]};
@@ -28,8 +28,8 @@ static wt_walk_step *make_step(const walker *self, const wt_view *view, const wt
     step->access = wt_classify(view, event);
     step->type = (uint8_t)wt_site_type(view, event->site);
     step->specials = wt_event_specials(view->batch, event, step->type);
-    step->has_values = values;
-    if (values) memcpy(step->values, values, value_bytes);
+    step->with_values = kept;
+    if (kept) memcpy(step->values, wt_lane_bytes(view->batch, event, first_lane), value_bytes);
     WT_EACH_LANE (lane, event->mask) {
         step->addresses[lane] = wt_lane_address(view->batch, event, lane);
         step->buffers[lane] = step->access.inside;
@@ -195,7 +195,7 @@ bool wt_walk_mark(wt_walk *walk, const wt_search *search, uint64_t *first, wt_er
 
 wt_action wt_walk_action(const wt_walk_step *step, unsigned lane)
 {
-    size_t size_bytes = step->has_values ? step->site.size_bytes : 0;
+    size_t size_bytes = step->with_values >> lane & 1 ? step->site.size_bytes : 0;
     wt_action action = {.site = step->site,
                         .address = step->addresses[lane],
                         .operand = step->operand,

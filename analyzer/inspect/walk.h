@@ -30,9 +30,9 @@ typedef struct {
     uint32_t mask, repeat;
     wt_access access;
     wt_specials specials;
-    uint32_t matched; /* see wt_walk_mark */
-    uint8_t type;     /* wt_value_type */
-    bool has_values;
+    uint32_t with_values; /* the lanes whose values were kept */
+    uint32_t matched;     /* see wt_walk_mark */
+    uint8_t type;         /* wt_value_type */
     uint64_t addresses[WT_WARP_LANES];
     const wt_buffer *buffers[WT_WARP_LANES]; /* that global accesses meant */
     uint8_t values[];                        /* the site's size for each active lane */

@@ -72,7 +72,7 @@ wt_specials wt_event_specials(const wt_batch *batch, const wt_event *event, wt_v
     if (!bytes || event->values == WT_NONE || site->size_bytes > WT_MAX_VALUE_BYTES) return specials;
     uint32_t element_bits = (1U << bytes) - 1;
     WT_EACH_LANE (lane, event->mask) {
-        const uint8_t *value = wt_lane_value(batch, event, lane);
+        const uint8_t *value = wt_lane_bytes(batch, event, lane); /* if left out, as finite as its zeros */
         for (unsigned at = 0; at + bytes <= site->size_bytes; at += bytes) {
             if ((site->unused_bytes >> at & element_bits) == element_bits) continue;
             wt_float_class class = wt_classify_float(value + at, type);

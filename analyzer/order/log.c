@@ -9,6 +9,7 @@ static bool add_values(wt_step_log *log, wt_step *step, const wt_batch *batch, c
     if (!wt_array_reserve(&log->values, size_bytes)) return false;
     memcpy(log->values.items + log->values.count, batch->values.items + event->values, size_bytes);
     step->values = (uint32_t)log->values.count;
+    step->is_sparse = event->is_sparse;
     log->values.count += size_bytes;
     return true;
 }
@@ -45,6 +46,7 @@ wt_step *wt_step_log_add_copy(wt_step_log *log, const wt_step_log *from, const w
     wt_step copy = *step;
     copy.mask = lanes;
     copy.values = WT_NONE;
+    copy.is_sparse = false;
     if (step->list != WT_NONE) {
         copy.list = (uint32_t)log->addresses.count;
         WT_EACH_LANE (lane, lanes) {

@@ -36,6 +36,7 @@ typedef struct {
     uint32_t last_load;   /* of an access: a hash of what its warp loaded last, or 0 */
     uint8_t row_shift, warp;
     uint8_t action; /* wt_action */
+    bool is_sparse; /* as in wt_event */
 } wt_step;
 
 /* Starts zeroed. */
@@ -58,7 +59,9 @@ static inline uint64_t wt_step_address(const wt_step_log *log, const wt_step *st
 static inline const uint8_t *wt_step_value(const wt_step_log *log, const wt_step *step, unsigned lane)
 {
     if (step->values == WT_NONE) return NULL;
-    return log->values.items + step->values + step->origin->site.size_bytes * wt_lane_rank(step->mask, lane);
+    size_t size_bytes = step->origin->site.size_bytes;
+    const uint8_t *bytes = log->values.items + step->values + size_bytes * wt_lane_rank(step->mask, lane);
+    return step->is_sparse && wt_is_left_out(bytes, size_bytes) ? NULL : bytes;
 }
 
 /* These return the new step, which lives until the next is added; NULL if memory ran out. */

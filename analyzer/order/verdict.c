@@ -38,8 +38,11 @@ static bool judge_stores(const wt_conflict *conflict, wt_verdict *verdict)
         return true;
     }
     verdict->used_values = true;
-    if (coincide && value && other) {
-        if (memcmp(value, other, a->site.size_bytes) == 0) return true;
+    /* What a sparse store keeps may be a NaN or an infinity, and what it leaves out cannot, so they differ.
+     */
+    bool one_is_left_out = first->step->is_sparse && second->step->is_sparse && !value != !other;
+    if (coincide && ((value && other) || one_is_left_out)) {
+        if (!one_is_left_out && memcmp(value, other, a->site.size_bytes) == 0) return true;
         if (first->step == second->step) verdict->reason = WT_RACE_IN_INSTRUCTION;
         return first->step == second->step;
     }

@@ -299,7 +299,7 @@ void wt_bits_compute(const wt_evaluation *at, wt_bits bits, uint32_t mask, wt_la
         set_integer(value, 0, 0);
         return;
     }
-    set_zeros(value, mask);
+    set_zeros(value, mask & wt_lanes_with_values(at->view->batch, at->event));
     const uint8_t *bytes = at->view->batch->values.items + at->event->values + offset;
     size_t stride = site_of(at)->size_bytes;
     WT_EACH_LANE (lane, at->event->mask) {

@@ -60,6 +60,7 @@ wt_drain *wt_drain_open(const wt_drain_setup *setup, uint64_t context, int fd, w
     }
     wt_crew *crew = &drain->crew;
     crew->shape = setup->shape;
+    crew->values = setup->values;
     crew->modules = setup->modules;
     crew->system_memory = setup->system_memory;
     wt_flights_open(&crew->flights, channel, setup->writer, context, setup->start_ns);

@@ -13,6 +13,7 @@ typedef struct {
     wt_modules *modules;
     wt_system_memory *system_memory;
     wt_channel_shape shape;
+    wt_values_mode values;
     uint64_t start_ns; /* the time of the first host event, from which the others count */
 } wt_drain_setup;
 

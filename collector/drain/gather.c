@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "base/map.h"
+#include "collector/drain/thin.h"
 
 /* Limits on what is held, in wt_pile_bytes. Two of the first fit in a batch, whatever they are made of. */
 enum { CHUNK_BYTES = 2 << 20, HELD_BYTES = 64 << 20, SPARE_BLOCK_BYTES = 1 << 20 };
@@ -255,6 +256,7 @@ bool wt_gather_add(wt_gather *gather, wt_record *record, wt_error *error)
         bench->nonsense++;
         return true;
     }
+    if (event->values != WT_NONE && bench->values == WT_VALUES_SUSPECT) wt_thin_values(record);
     if (!find_site(gather, record, error)) return false;
     wt_pile *block = find_block(gather, record->block);
     if (!block) return wt_fail_memory(error);

@@ -22,10 +22,11 @@ typedef struct {
 
 enum { WT_MAX_DRAIN_THREADS = 16 };
 
-/* What one thread uses for all its launches. Starts zeroed but for the first three. */
+/* What one thread uses for all its launches. Starts zeroed but for the first four. */
 typedef struct {
     wt_writer *writer;
     wt_modules *modules;
+    wt_values_mode values;
     uint32_t thread; /* below WT_MAX_DRAIN_THREADS */
     wt_encoder *encoder;
     wt_batch batch;

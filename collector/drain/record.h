@@ -81,6 +81,7 @@ static inline void wt_interpret(const wt_record_header *header, const wt_record_
     event->row_stride = fields->row_stride;
     event->row_shift = header->row_shift;
     event->warp = header->warp;
+    event->is_sparse = false;
 }
 
 /* Clears so many words for the next lap, and moves the tail past them. */

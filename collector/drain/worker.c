@@ -197,7 +197,8 @@ wt_worker *wt_worker_start(wt_crew *crew, unsigned index, unsigned count, wt_err
     for (uint32_t i = worker->first_ring; i < worker->crew->shape.ring_count; i += worker->ring_step)
         worker->rings[i] =
             (wt_ring){wt_ring_words(crew->flights.channel, crew->shape, i), crew->shape.ring_words, 0};
-    worker->bench = (wt_workbench){.writer = crew->flights.writer, .modules = crew->modules, .thread = index};
+    worker->bench = (wt_workbench){
+        .writer = crew->flights.writer, .modules = crew->modules, .values = crew->values, .thread = index};
     int cause = pthread_create(&worker->thread, NULL, work, worker);
     if (!cause) return worker;
     wt_error_set(error, "cannot start a thread: %s", strerror(cause));

@@ -9,6 +9,7 @@
 typedef struct {
     wt_flights flights;
     wt_channel_shape shape;
+    wt_values_mode values;
     wt_modules *modules;
     wt_system_memory *system_memory;
     atomic_bool is_stopping, has_withheld_strays;

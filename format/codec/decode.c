@@ -102,8 +102,37 @@ static bool take_packed_values(decoding *d, uint8_t *values, size_t size, unsign
     return true;
 }
 
-static bool take_values(decoding *d, const wt_predictor *p, wt_event *event, wt_form form)
+static bool take_plain(decoding *d, uint8_t *to, size_t size)
 {
+    wt_cursor stored = wt_take_bytes(&d->plain, size);
+    if (!stored.failed) memcpy(to, stored.at, size);
+    return !stored.failed;
+}
+
+static bool take_sparse_values(decoding *d, uint8_t *values, size_t lane_bytes, unsigned lane_count)
+{
+    wt_cursor *in = &d->streams[WT_CODEC_LANES];
+    memset(values, 0, lane_bytes * lane_count);
+    const uint8_t *previous = NULL;
+    for (uint64_t left = wt_take_at_most(in, lane_count), rank = 0; left; left--, rank++) {
+        uint64_t item = wt_take_at_most(in, 2 * WT_WARP_LANES - 1);
+        bool repeats = item & 1;
+        rank += item >> 1;
+        if (rank >= lane_count || (repeats && !previous)) return false;
+        uint8_t *value = values + rank * lane_bytes;
+        if (repeats)
+            memcpy(value, previous, lane_bytes);
+        else if (!take_plain(d, value, lane_bytes))
+            return false;
+        previous = value;
+    }
+    return true;
+}
+
+static bool take_values(decoding *d, const wt_predictor *p, wt_event *event, uint8_t forms)
+{
+    wt_form form = forms >> WT_FORM_BITS & WT_FORM_MASK;
+    event->is_sparse = forms & WT_FORMS_SPARSE;
     wt_batch *batch = d->batch;
     uint32_t lane_bytes = p->sites[event->site].size_bytes;
     size_t size = (size_t)lane_bytes * wt_lane_count(event->mask);
@@ -113,12 +142,10 @@ static bool take_values(decoding *d, const wt_predictor *p, wt_event *event, wt_
     event->values = (uint32_t)batch->values.count;
     uint8_t *values = batch->values.items + event->values;
     batch->values.count += size;
+    if (event->is_sparse && form != WT_FORM_COPY)
+        return form == WT_FORM_PLAIN && take_sparse_values(d, values, lane_bytes, wt_lane_count(event->mask));
     if (form == WT_FORM_PACKED) return take_packed_values(d, values, size, wt_element_bytes(lane_bytes));
-    if (form == WT_FORM_PLAIN) {
-        wt_cursor stored = wt_take_bytes(&d->plain, size);
-        if (!stored.failed) memcpy(values, stored.at, size);
-        return !stored.failed;
-    }
+    if (form == WT_FORM_PLAIN) return take_plain(d, values, size);
     uint32_t index = take_original(d, p);
     if (index == WT_NONE) return false;
     const wt_event *original = &p->events[index];
@@ -133,7 +160,7 @@ static bool take_values(decoding *d, const wt_predictor *p, wt_event *event, wt_
 static uint8_t take_corrections(wt_cursor *in, unsigned misses, wt_event *event, uint8_t forms)
 {
     if (misses & WT_MISS_MASK) event->mask = (uint32_t)wt_take_fixed(in, sizeof event->mask);
-    if (misses & WT_MISS_FORMS) forms = (uint8_t)wt_take_at_most(in, (1 << 2 * WT_FORM_BITS) - 1);
+    if (misses & WT_MISS_FORMS) forms = (uint8_t)wt_take_at_most(in, WT_FORMS_ALL);
     if (misses & WT_MISS_STRIDES) {
         event->lane_stride = (int32_t)wt_take_signed(in);
         event->row_stride = (int32_t)wt_take_signed(in);
@@ -160,6 +187,7 @@ __attribute__((always_inline)) static inline bool take_event(decoding *d, wt_pre
     event->site = site;
     event->warp = warp;
     event->list = event->values = WT_NONE;
+    event->is_sparse = false;
     uint8_t forms = wt_reference_trail(p)->forms;
     if (misses) forms = take_corrections(control, misses, event, forms);
     if ((misses && (!event->mask || !event->repeat)) || event->mask & d->missing_lanes[warp]) return false;
@@ -175,7 +203,7 @@ __attribute__((always_inline)) static inline bool take_event(decoding *d, wt_pre
     event->time_ns = misses &WT_MISS_TIME ? p->time_ns += wt_take_signed(&d->streams[WT_CODEC_TIMES]) : 0;
 
     if (forms & WT_FORM_MASK && !take_list(d, p, event, forms & WT_FORM_MASK, anchor)) return false;
-    if (forms >> WT_FORM_BITS && !take_values(d, p, event, forms >> WT_FORM_BITS)) return false;
+    if (forms >> WT_FORM_BITS && !take_values(d, p, event, forms)) return false;
     wt_predictor_advance(p, event, anchor, forms);
     return true;
 }

@@ -137,6 +137,24 @@ static bool put_packed_values(wt_encoding *e, const uint8_t *values, size_t size
     return true;
 }
 
+static void put_sparse_values(wt_encoding *e, const wt_batch *batch, const wt_event *event)
+{
+    wt_bytes *out = &e->streams[WT_CODEC_LANES];
+    size_t lane_bytes = batch->sites.items[event->site].size_bytes;
+    uint32_t lanes = wt_lanes_with_values(batch, event);
+    wt_put_varint(out, wt_lane_count(lanes));
+    const uint8_t *previous = NULL;
+    for (unsigned next_rank = 0; lanes; lanes &= lanes - 1) {
+        unsigned lane = wt_first_lane(lanes), rank = wt_lane_rank(event->mask, lane);
+        const uint8_t *value = wt_lane_bytes(batch, event, lane);
+        bool repeats = previous && memcmp(previous, value, lane_bytes) == 0;
+        wt_put_varint(out, (rank - next_rank) << 1 | repeats);
+        if (!repeats) wt_put_bytes(&e->plain, value, lane_bytes);
+        previous = value;
+        next_rank = rank + 1;
+    }
+}
+
 static wt_form put_values(wt_encoding *e, const wt_batch *batch, const wt_predictor *p)
 {
     const wt_event *event = &p->events[p->index];
@@ -146,6 +164,10 @@ static wt_form put_values(wt_encoding *e, const wt_batch *batch, const wt_predic
     if (size >= SHORTEST_COPIED_BYTES) {
         uint32_t earlier = swap_recent(e->recent_values, hash_bytes(values, size), p);
         if (has_values(batch, p, earlier, values, size)) return put_copy(e, p, earlier);
+    }
+    if (event->is_sparse) {
+        put_sparse_values(e, batch, event);
+        return WT_FORM_PLAIN;
     }
     if (put_packed_values(e, values, size, wt_element_bytes(p->sites[event->site].size_bytes)))
         return WT_FORM_PACKED;
@@ -201,7 +223,8 @@ static void put_event(wt_encoding *e, const wt_batch *batch, wt_predictor *p, ui
     }
     uint64_t anchor = event->address;
     uint8_t forms = event->list == WT_NONE ? WT_FORM_NONE : put_list(e, batch, p, &anchor);
-    if (event->values != WT_NONE) forms |= put_values(e, batch, p) << WT_FORM_BITS;
+    if (event->values != WT_NONE)
+        forms |= put_values(e, batch, p) << WT_FORM_BITS | (event->is_sparse ? WT_FORMS_SPARSE : 0);
 
     const wt_event *reference = wt_reference_event(p);
     if (event->mask != reference->mask) misses |= WT_MISS_MASK;

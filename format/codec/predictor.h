@@ -34,13 +34,18 @@ typedef enum {
 
 /* How an event's address list, or its values, are stored. */
 typedef enum { WT_FORM_NONE, WT_FORM_COPY, WT_FORM_PACKED, WT_FORM_PLAIN } wt_form;
-enum { WT_FORM_BITS = 2, WT_FORM_MASK = (1 << WT_FORM_BITS) - 1 };
+enum {
+    WT_FORM_BITS = 2,
+    WT_FORM_MASK = (1 << WT_FORM_BITS) - 1,
+    WT_FORMS_SPARSE = 1 << 2 * WT_FORM_BITS, /* the values are a copy, or the plain bytes of some lanes */
+    WT_FORMS_ALL = 2 * WT_FORMS_SPARSE - 1,
+};
 
 /* What is remembered of an event beside the event itself. */
 typedef struct {
     uint64_t anchor; /* its address, or the lowest of its list */
     uint32_t run;
-    uint8_t forms;     /* the list's | the values' << WT_FORM_BITS */
+    uint8_t forms;     /* the list's | the values' << WT_FORM_BITS | WT_FORMS_SPARSE */
     uint8_t warp_step; /* from the event before it in its run */
 } wt_trail;
 

@@ -5,6 +5,7 @@ wt_add_test(report wt_test_command wt::jansson)
 wt_add_test(query wt_test_command wt::jansson)
 wt_add_test(explain wt_test_command wt::jansson)
 wt_add_test(rules wt_test_command wt_rules wt::jansson)
+wt_add_test(sparse wt_test_command)
 wt_add_test(timeline wt_test_command wt::jansson)
 
 add_library(fake_driver MODULE fake_driver.c)

@@ -41,6 +41,9 @@ static void assert_is_step(const wt_batch *batch, const wt_event *event, const s
         const uint8_t *value = wt_lane_value(batch, event, lane);
         for (unsigned byte = 0; value && byte < site->size_bytes; byte++)
             assert_int_equal(value[byte], step_value(expected, lane, byte));
+        /* What is left out has no half with the exponent of an f16's NaN. */
+        for (unsigned byte = 1; !value && event->is_sparse && byte < site->size_bytes; byte += 2)
+            assert_int_not_equal(step_value(expected, lane, byte) & 0x7c, 0x7c);
     }
 }
 
@@ -65,6 +68,22 @@ TEST(every_shape_of_record_arrives_in_order_through_any_channel)
         for (size_t warp = 0; warp < WT_COUNT(done); warp++)
             assert_int_equal(done[warp], RANDOM_STEPS);
         only_host_event(run, WT_HOST_LAUNCH_END, WT_LAUNCH_FINISHED);
+    }
+}
+
+static void count_sparse(void *context, const wt_batch *batch, const wt_run *run, const wt_event *event)
+{
+    (void)batch, (void)run;
+    *(unsigned *)context += event->is_sparse;
+}
+
+TEST(only_a_recording_of_suspect_values_leaves_lanes_out)
+{
+    for (wt_values_mode mode = WT_VALUES_SUSPECT; mode <= WT_VALUES_ALL; mode++) {
+        const recorded *run = record_with((wt_capture){.values = mode}, PRODUCER, "random");
+        unsigned count = 0;
+        visit_events(run, count_sparse, &count);
+        assert_int_equal(count > 0, mode == WT_VALUES_SUSPECT);
     }
 }
 
@@ -225,6 +244,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_shape_of_record_arrives_in_order_through_any_channel),
+        cmocka_unit_test(only_a_recording_of_suspect_values_leaves_lanes_out),
         cmocka_unit_test(scheduling_does_not_spoil_compression),
         cmocka_unit_test(nodes_that_share_a_tag_keep_their_own_threads),
         cmocka_unit_test(launches_stay_apart_when_tags_wrap),

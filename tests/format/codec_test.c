@@ -50,6 +50,30 @@ TEST(random_batches_come_back_as_they_were)
     }
 }
 
+TEST(so_do_sparse_values)
+{
+    for (uint64_t seed = 0; seed < 300; seed++) {
+        make_sparse_batch(&batch, seed, seed);
+        round_trip();
+    }
+}
+
+TEST(a_sparse_event_takes_a_few_bytes)
+{
+    enum { PERIOD = 50, LANE_BYTES = sizeof(float), EVENT_BYTES = WT_WARP_LANES * LANE_BYTES };
+    make_kernel_batch(&batch, SAXPY, 1);
+    uint64_t plain_bytes = round_trip().file_bytes, seed = 0;
+    for (size_t i = 1; i < batch.events.count; i += PERIOD) {
+        batch.events.items[i].values = (uint32_t)batch.values.count;
+        batch.events.items[i].is_sparse = true;
+        uint64_t lane = next_random(&seed) % WT_WARP_LANES;
+        for (unsigned at = 0; at < EVENT_BYTES; at++)
+            assert_true(
+                wt_array_push(&batch.values, at / LANE_BYTES == lane ? (uint8_t)next_random(&seed) : 0));
+    }
+    assert_in_range(round_trip().file_bytes - plain_bytes, 1, batch.events.count / PERIOD * 8);
+}
+
 TEST(regular_kernels_take_a_fraction_of_a_byte_a_record)
 {
     for (test_kernel kernel = 0; kernel < GATHER; kernel++) {
@@ -144,6 +168,8 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(random_batches_come_back_as_they_were),
+        cmocka_unit_test(so_do_sparse_values),
+        cmocka_unit_test(a_sparse_event_takes_a_few_bytes),
         cmocka_unit_test(regular_kernels_take_a_fraction_of_a_byte_a_record),
         cmocka_unit_test(random_addresses_take_little_more_than_their_bits),
         cmocka_unit_test(a_list_that_only_moves_is_stored_once),

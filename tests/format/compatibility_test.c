@@ -12,12 +12,12 @@
 
 enum { FROM_THE_FUTURE = 100 };
 
-static void assert_opens_as_sample(const char *path)
+static void assert_opens_as_sample(const char *path, uint32_t version)
 {
     wt_reader *readers[] = {open_test_reader(path), wt_reader_open_by_index(path, NULL)};
     for (size_t i = 0; i < WT_COUNT(readers); i++) {
         assert_null(wt_reader_contents(readers[i])->damage);
-        assert_int_equal(wt_reader_contents(readers[i])->format_version, 1);
+        assert_int_equal(wt_reader_contents(readers[i])->format_version, version);
         assert_is_sample(readers[i]);
         wt_reader_close(readers[i]);
     }
@@ -25,7 +25,7 @@ static void assert_opens_as_sample(const char *path)
 
 TEST(a_stored_version_1_trace_still_opens)
 {
-    assert_opens_as_sample(FROZEN_TRACE);
+    assert_opens_as_sample(FROZEN_TRACE, 1);
 }
 
 static void put_record(wt_bytes *out, uint64_t type, const char *fields, size_t size)
@@ -61,7 +61,7 @@ static void add_novelties(loose_chunk *chunk, size_t number, void *context)
 
 TEST(unknown_chunks_records_fields_and_host_events_are_passed_over)
 {
-    assert_opens_as_sample(rewrite_trace(FROZEN_TRACE, add_novelties, NULL));
+    assert_opens_as_sample(rewrite_trace(FROZEN_TRACE, add_novelties, NULL), WT_FORMAT_VERSION);
 }
 
 static void add_short_records(loose_chunk *chunk, size_t number, void *context)
@@ -111,12 +111,12 @@ TEST(a_newer_format_is_refused_by_name)
     enum { VERSION_AT = 8, CHECKSUM_AT = 20 };
     size_t size;
     char *bytes = read_whole_file(FROZEN_TRACE, &size);
-    bytes[VERSION_AT] = 2;
+    bytes[VERSION_AT] = 3;
     uint32_t checksum = (uint32_t)crc32(0, (const Bytef *)bytes, CHECKSUM_AT);
     memcpy(bytes + CHECKSUM_AT, &checksum, sizeof checksum);
     wt_error error;
     assert_null(wt_reader_open(scratch_file("newer.wtrace", bytes, size), &error));
-    assert_contains(error.message, "has format 2, and this warptrace reads up to 1");
+    assert_contains(error.message, "has format 3, and this warptrace reads up to 2");
 }
 
 int main(void)

@@ -54,6 +54,7 @@ static void assert_same_event(const wt_batch *actual, const wt_batch *expected, 
     assert_true(a->operand == e->operand && a->time_ns == e->time_ns);
     assert_true((a->list == WT_NONE) == (e->list == WT_NONE) &&
                 (a->values == WT_NONE) == (e->values == WT_NONE));
+    assert_int_equal(a->is_sparse, e->is_sparse);
     size_t lanes = wt_lane_count(e->mask);
     if (e->list == WT_NONE) {
         assert_true(a->address == e->address && a->lane_stride == e->lane_stride);

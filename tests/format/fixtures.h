@@ -19,6 +19,8 @@ void assert_chunk_holds(const wt_reader *reader, size_t chunk, const wt_batch *e
 /* Replaces the batch with events of every form: echoes of earlier ones with changes, and wild ones. The
  * frozen trace holds some of these, so what a seed gives must stay as it is. */
 void make_random_batch(wt_batch *batch, uint64_t seed, uint32_t event_count);
+/* The same, where most events with values are sparse. */
+void make_sparse_batch(wt_batch *batch, uint64_t seed, uint32_t event_count);
 
 typedef enum { SAXPY, MATMUL, STENCIL, REDUCE, GATHER, KERNEL_COUNT } test_kernel;
 extern const char *const kernel_names[KERNEL_COUNT];

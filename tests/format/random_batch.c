@@ -126,3 +126,20 @@ void make_random_batch(wt_batch *batch, uint64_t seed, uint32_t event_count)
         block += one_in(&seed, 3) ? 1 + next_random(&seed) % 5 : 1;
     } while (batch->events.count < event_count);
 }
+
+void make_sparse_batch(wt_batch *batch, uint64_t seed, uint32_t event_count)
+{
+    make_random_batch(batch, seed, event_count);
+    for (wt_event *event = batch->events.items; event_count--; event++) {
+        if (event->values == WT_NONE || one_in(&seed, 3)) continue;
+        event->is_sparse = true;
+        size_t size = batch->sites.items[event->site].size_bytes;
+        uint8_t *values = batch->values.items + event->values;
+        bool is_edited = one_in(&seed, 2);
+        for (unsigned rank = 0; is_edited && rank < wt_lane_count(event->mask); rank++)
+            if (one_in(&seed, 2))
+                memset(values + rank * size, 0, size);
+            else if (rank && one_in(&seed, 2))
+                memcpy(values + rank * size, values + (rank - 1) * size, size);
+    }
+}

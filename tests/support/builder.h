@@ -173,6 +173,7 @@ typedef struct {
     int32_t row_stride;
     const uint64_t *addresses; /* or a list, one for each ACTIVE lane */
     const void *values;        /* the site's size for each ACTIVE lane */
+    bool is_sparse;            /* lanes whose values are 0 have none */
     uint64_t operand, time_ns;
     uint32_t repeat; /* default 1 */
 } event_spec;

@@ -36,6 +36,7 @@ void trace_event_spec(trace_builder *t, event_spec spec)
         .row_stride = spec.row_stride,
         .row_shift = spec.row_shift ? spec.row_shift : WT_SINGLE_ROW,
         .warp = spec.warp,
+        .is_sparse = spec.is_sparse,
     };
     size_t count = wt_lane_count(event.mask);
     if (spec.addresses) {

@@ -134,7 +134,8 @@ static wt_label lanes_title(const wt_browser *browser, size_t name_bytes)
     if (trouble) title = wt_phrase("%s: %s", title.text, trouble);
     if (step->moment.epoch)
         title = wt_phrase("%s, after %s", title.text, wt_counted(step->moment.epoch, "barrier").text);
-    bool lacks_values = (step->site.kind == WT_LOAD || step->site.kind == WT_STORE) && !step->has_values &&
+    bool lacks_values = (step->site.kind == WT_LOAD || step->site.kind == WT_STORE) &&
+                        step->with_values != step->mask &&
                         browser->trace->contents->process.values != WT_VALUES_ALL;
     return lacks_values && !trouble ? wt_phrase("%s (values take --values all)", title.text) : title;
 }

@@ -108,12 +108,31 @@ TEST(a_long_walk_keeps_the_steps_around_its_goal)
     wt_trace_close(trace);
 }
 
+TEST(a_lane_that_a_sparse_event_left_out_has_no_value)
+{
+    trace_builder *t = trace_begin();
+    uint32_t kernel = trace_function(t, "look()");
+    wt_site load = trace_site(t, kernel, .kind = WT_LOAD, .space = WT_GLOBAL);
+    uint64_t data = trace_allocate(t, 128);
+    trace_launch(t, kernel);
+    trace_event(t, load, .mask = lanes(1, 2), .address = data, .values = (uint32_t[]){0, 0x7c00},
+                .is_sparse = true);
+    wt_trace *trace = open_built(t);
+    wt_walk walk = walk_of((wt_walk_request){trace, .lanes = ALL_LANES});
+    assert_int_equal(wt_walk_action(walk.steps.items[1], 1).value_bytes, 0);
+    wt_action kept = wt_walk_action(walk.steps.items[1], 2);
+    assert_true(kept.value_bytes == 4 && kept.value[1] == 0x7c);
+    wt_walk_free(&walk);
+    wt_trace_close(trace);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_walk_has_its_warps_events_with_epochs_faults_and_values),
         cmocka_unit_test(a_stored_nan_comes_from_a_loaded_one_or_is_born),
         cmocka_unit_test(a_long_walk_keeps_the_steps_around_its_goal),
+        cmocka_unit_test(a_lane_that_a_sparse_event_left_out_has_no_value),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
