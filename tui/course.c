@@ -1,5 +1,6 @@
 /* Moving along one warp's steps, and from a value to where it came from. The timeline, the source and the
  * memory all show the same step. */
+#include <inttypes.h>
 #include <stdlib.h>
 
 #include "analyzer/inspect/provider.h"
@@ -66,9 +67,8 @@ static bool load(wt_browser *browser, wt_error *error)
     if (!wt_fill(browser, &course->walk_slot, key, "Reading the warp", load_walk, browser, error))
         return false;
     if (course->walk.steps.count == 0)
-        return wt_fail(error, "The trace has no event of %s in launch %s.",
-                       wt_thread_label(focus->launch, focus->thread).text,
-                       wt_thousands(focus->launch->number).text);
+        return wt_fail(error, "The trace has no event of %s in launch %" PRIu64 ".",
+                       wt_thread_label(focus->launch, focus->thread).text, focus->launch->number);
     return wt_fill(browser, &course->marks_slot, browser->filter.version, "Filtering", load_marks, browser,
                    error);
 }

@@ -1,4 +1,5 @@
 /* The predicate that all views share, and the focus, which follows it. */
+#include <inttypes.h>
 #include <string.h>
 
 #include "analyzer/model/times.h"
@@ -160,9 +161,9 @@ wt_label wt_filter_summary(const wt_browser *browser)
                                wt_counted(filter->counts.launches.count, "launch").text)
                    : wt_phrase("no thread matches");
     if (!filter->predicate || !holds(&filter->threads_slot, threads_key(browser))) return (wt_label){""};
-    return wt_phrase("%s of %s in launch %s", wt_thousands(wt_threads_count(&filter->threads)).text,
+    return wt_phrase("%s of %s in launch %" PRIu64, wt_thousands(wt_threads_count(&filter->threads)).text,
                      wt_counted(browser->focus.launch->thread_count, "thread").text,
-                     wt_thousands(browser->focus.launch->number).text);
+                     browser->focus.launch->number);
 }
 
 void wt_filter_free(wt_filter *filter)

@@ -1,9 +1,10 @@
 /* What surrounds a view: the tabs above it, and below it the filter, messages and the key bar. */
+#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "analyzer/describe/overview.h"
-#include "analyzer/report/printer.h"
+#include "analyzer/model/times.h"
 #include "tui/browser.h"
 
 enum { FOOT_ROWS = 3, MOST_MESSAGE_ROWS = 4, WIDEST_NOTICE = 72 };
@@ -40,13 +41,21 @@ static void lay_out_key(strip *row, const wt_binding *binding, const char *after
     offer(row, start, binding->keys[0]);
 }
 
+/* A timeline trace has no threads to open, filter or explain. */
+static bool is_of_use(const wt_trace *trace, wt_view_id view, wt_ui_action action)
+{
+    return !wt_is_timeline(trace) || (action != WT_DO_FILTER && action != WT_DO_EXPLAIN &&
+                                      (action != WT_DO_OPEN || view != WT_LAUNCHES));
+}
+
 /* The hints of the bindings of that view alone, or with `common` those of every view. */
-static void lay_out_keys(strip *row, wt_view_id view, bool common)
+static void lay_out_keys(const wt_trace *trace, strip *row, wt_view_id view, bool common)
 {
     row->pen.x = 1;
     for (const wt_binding *binding = wt_keymap; binding < wt_keymap + wt_keymap_count; binding++) {
         if (!binding->hint || !(binding->views >> view & 1) || (binding->views == WT_EVERY_VIEW) != common)
             continue;
+        if (!is_of_use(trace, view, binding->action)) continue;
         const wt_binding *last = binding + !*binding->hint;
         size_t columns = strlen(last->hint) + 1;
         for (const wt_binding *it = binding; it <= last; it++)
@@ -61,9 +70,9 @@ static void lay_out_row(const wt_browser *browser, strip *row, int y)
 {
     int from_bottom = wt_whole_screen().height - 1 - y;
     if (y == 0) lay_out_tabs(browser, row);
-    if (browser->prompt.kind && from_bottom == 0) lay_out_keys(row, WT_PROMPT, false);
+    if (browser->prompt.kind && from_bottom == 0) lay_out_keys(browser->trace, row, WT_PROMPT, false);
     if (!browser->prompt.kind && !browser->panel.text && from_bottom <= 1)
-        lay_out_keys(row, wt_shown_view(browser), from_bottom == 0);
+        lay_out_keys(browser->trace, row, wt_shown_view(browser), from_bottom == 0);
 }
 
 int wt_frame_key_at(const wt_browser *browser, int x, int y)
@@ -86,8 +95,11 @@ wt_pen wt_draw_heading(const wt_browser *browser, wt_area *area)
 {
     const wt_launch *launch = browser->focus.launch;
     wt_pen pen = {.area = wt_cut_top(area, 1), .x = 1};
-    wt_draw(&pen, WT_FAINT, "launch %s ", wt_thousands(launch->number).text);
-    wt_draw(&pen, WT_STRONG, "%.*s", area->width / 3, launch->signature->short_name);
+
+    wt_draw(&pen, WT_FAINT, "launch %" PRIu64 " ", launch->number);
+    wt_pen name = wt_pen_field(&pen, area->width / 3);
+    wt_draw(&name, WT_STRONG, "%s", launch->signature->short_name);
+    pen.x -= WT_MAX(name.area.width - name.x, 0);
     return pen;
 }
 

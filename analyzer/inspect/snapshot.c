@@ -169,7 +169,7 @@ bool wt_snapshot_value(const wt_snapshot_byte *bytes, uint32_t size_bytes, uint8
 
 static wt_label write_label(const wt_trace *trace, const wt_last_write *write)
 {
-    if (!write->call) return wt_phrase("no write to it was recorded");
+    if (!write->call) return wt_phrase("no earlier write was recorded");
     if (write->kind == WT_ENTRY_THREAD) {
         const wt_launch *launch = &trace->launches[write->call->launch.number];
         wt_place place = wt_place_at(trace, write->function, write->offset);
@@ -179,7 +179,7 @@ static wt_label write_label(const wt_trace *trace, const wt_last_write *write)
     }
     wt_label what =
         write->kind == WT_ENTRY_ALLOCATE
-            ? wt_phrase("no write to it was recorded since it was allocated")
+            ? wt_phrase("no earlier write was recorded since it was allocated")
             : wt_history_entry_label(&(wt_history_entry){.kind = write->kind, .host = write->call});
     wt_place place = wt_stack_place(trace, write->call->stack);
     return wt_place_is_known(&place) ? wt_phrase("%s at %s", what.text, wt_place_label(&place).text) : what;
@@ -187,6 +187,9 @@ static wt_label write_label(const wt_trace *trace, const wt_last_write *write)
 
 wt_label wt_last_write_label(const wt_trace *trace, const wt_snapshot_byte *byte)
 {
+    if (byte->unordered && (!byte->write.call || byte->write.kind == WT_ENTRY_ALLOCATE))
+        return wt_phrase(
+            "another warp writes it, and the trace does not show whether before or after this step");
     wt_label label = write_label(trace, &byte->write);
     if (byte->unseen && byte->unseen->kind == WT_HOST_GAP)
         return wt_phrase("%s; work that the trace leaves out may have written it since", label.text);

@@ -65,7 +65,7 @@ const wt_snapshot_byte *wt_snapshot_at(const wt_snapshot *snapshot, uint64_t add
 /* Copies the values of so many bytes. False if one has none. */
 bool wt_snapshot_value(const wt_snapshot_byte *bytes, uint32_t size_bytes, uint8_t *value);
 
-/* "stored by block 3, thread 7 of launch 0 (fill) at fill.cu:9", "never written: allocated at main.cu:20" */
+/* "stored by block 3, thread 7 of launch 0 (fill) at fill.cu:9", "no earlier write was recorded" */
 wt_label wt_last_write_label(const wt_trace *trace, const wt_snapshot_byte *byte);
 
 #endif

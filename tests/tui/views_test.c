@@ -142,7 +142,7 @@ TEST(memory_marks_bad_cells_and_takes_a_type_a_row_length_and_an_address)
     press("t", "r", "4", "Enter");
     see("as f64 in rows of 4", "arg1[31840]");
     press("/", "arg0+254720", "Enter");
-    see("arg0[63680]: no write to it was recorded since it was allocated");
+    see("arg0[63680]: no earlier write was recorded since it was allocated");
     press(".", ".");
     see("▶ store arg0+254720", "arg0[63680]: stored by block (0,24), thread (0,7) of launch 0");
     press("a");
@@ -165,6 +165,8 @@ TEST(a_race_shows_both_sides_and_what_is_between_them)
     browse(EXAMPLE("reduce_missing_barrier"), "--finding 1");
     see("▶ store shared+4", "▶ load shared+4", "between   no barrier of the block",
         "fix       put __syncthreads()");
+    press("6");
+    see("shared[1]: another warp writes it", "!unset");
     quit_browser();
 
     browse(EXAMPLE("consumer_on_default_stream"), "--finding 1");
@@ -191,7 +193,7 @@ TEST(a_finding_in_a_loop_opens_at_the_lap_that_failed)
     browse(EXAMPLE("tail_tile_not_zero_filled"), "--finding 1");
     see("a cell is");
     press("6");
-    see("in rows of", "unset", "no write to it was recorded");
+    see("in rows of", "unset", "no earlier write was recorded");
     quit_browser();
 }
 
@@ -200,7 +202,7 @@ TEST(a_recorded_timeline_has_its_ranges_streams_and_times)
     browse(EXAMPLE("timeline"));
     see("timeline.wtrace");
     press("2");
-    see("4 launches on", "bars span", " us ", "; took ", "range     ");
+    see("4 launches on", "bars span", " us ", "; took ", "range     ", "!f filter", "!Enter thread map");
     quit_browser();
 }
 

@@ -111,6 +111,9 @@ static void draw_threads(wt_pen *pen, const wt_launch *launch, const wt_finding 
         wt_draw(pen, WT_PLAIN, "%s those with ", why->misses || why->extra ? "roughly" : "exactly");
         wt_draw(pen, WT_DOUBTFUL, "%s", why->predicate);
         if (why->values) wt_draw(pen, WT_FAINT, " (%s)", why->values);
+        if (why->misses || why->extra)
+            wt_draw(pen, WT_PLAIN, ", which misses %s and adds %s", wt_thousands(why->misses).text,
+                    wt_thousands(why->extra).text);
         wt_draw_label(pen, "");
     }
     wt_draw(pen, WT_PLAIN, "first: %s", wt_thread_label(launch, wt_threads_first(threads)).text);

@@ -264,8 +264,9 @@ void wt_map_draw(void *state, wt_area area)
     const wt_map_state *map = state;
     painter self = painter_for(map);
     wt_pen pen = wt_draw_heading(map->browser, &area);
-    wt_draw(&pen, WT_PLAIN, "  %s blocks of %s threads", wt_shape_label(map->launch->grid).text,
-            wt_shape_label(map->launch->block).text);
+    wt_draw(&pen, WT_PLAIN, "  %s block%s of %s thread%s", wt_shape_label(map->launch->grid).text,
+            wt_plural(map->launch->block_count), wt_shape_label(map->launch->block).text,
+            wt_plural(map->launch->block_threads));
     if (wt_launch_is_part(map->launch))
         wt_draw(&pen, WT_DOUBTFUL, "  only %s recorded", wt_recorded_blocks_label(map->launch).text);
     if (!map->launch->finished) wt_draw(&pen, WT_DOUBTFUL, "  did not finish");

@@ -18,7 +18,8 @@ static cell read_cell(const wt_memory_state *view, int64_t element)
                                             wt_span_at(wt_element_address(view, element), size_bytes))};
     if (!bytes) return it;
     for (const wt_snapshot_byte *byte = bytes; byte < bytes + size_bytes; byte++) {
-        it.is_written |= byte->unseen || (byte->write.call && byte->write.kind != WT_ENTRY_ALLOCATE);
+        it.is_written |=
+            byte->unseen || byte->unordered || (byte->write.call && byte->write.kind != WT_ENTRY_ALLOCATE);
         it.touched |= byte->touched;
         it.marked |= byte->marked;
         it.unordered |= byte->unordered;

@@ -86,7 +86,7 @@ TEST(a_load_sees_the_latest_write_across_launches_and_device_copies)
     trace_free(s.t, s.data);
     trace_allocate(s.t, DATA_BYTES, .address = s.data);
     load_in_a_new_launch(&s, s.data + 20);
-    assert_last_load_saw(&s, "no write to it was recorded since it was allocated");
+    assert_last_load_saw(&s, "no earlier write was recorded since it was allocated");
 }
 
 TEST(work_that_was_not_recorded_is_a_doubt)
