@@ -71,7 +71,7 @@ def parquet_of(subjects: Subjects, database: Any, trace: Path) -> Path:
 
 def ask(database: Any, sql: str) -> tuple[int, float]:
     """The answer, and the median time after a first run. Starting DuckDB is not counted."""
-    answer = database.execute(sql).fetchone()[0]
+    answer = database.execute(sql).fetchall()[0][0]
     seconds = []
     for _ in range(TIMES):
         start = time.perf_counter()
@@ -83,7 +83,7 @@ def ask(database: Any, sql: str) -> tuple[int, float]:
 def query(subjects: Subjects) -> Iterator[Figure]:
     """query --count, against DuckDB on the same events as Parquet"""
     database = connect()
-    version = database.execute("SELECT version()").fetchone()[0]
+    version = database.execute("SELECT version()").fetchall()[0][0]
     for question in QUESTIONS:
         rows = []
         for kernel in subjects.kernels:
