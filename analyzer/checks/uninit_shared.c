@@ -143,7 +143,7 @@ static bool may_have_effect(block_state *block, const wt_view *view, const wt_ev
     const wt_site *site = wt_view_site(view, event);
     const wt_instruction *instruction = view->instructions[event->site];
     wt_value_type type = instruction ? instruction->type : WT_TYPE_INTEGER;
-    uint32_t warp = 1U << event->warp;
+    uint32_t warp = 1U << event->warp % WT_BLOCK_WARPS;
     if (site->kind == WT_LOAD)
         block->copying = site->space == WT_GLOBAL ? block->copying | warp : block->copying & ~warp;
     if (!(block->tainted[event->warp] & event->mask)) return false;

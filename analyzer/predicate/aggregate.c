@@ -71,6 +71,7 @@ void wt_aggregate_compute(const wt_evaluation *at, size_t index, uint32_t mask, 
     value->defined = starts_at_zero ? mask : mask & at->state->gathered[index];
     const wt_scalar *kept = at->state->lanes + aggregate->lanes_offset;
     /* A warp's lanes mostly agree, and what follows then costs one operation. */
+    /* NOLINTNEXTLINE(*-suspicious-memory-comparison, cert-exp42-c, cert-flp37-c): equal bits are meant */
     value->uniform = memcmp(kept, kept + 1, sizeof value->lanes - sizeof *kept) == 0;
     value->lanes[0] = kept[0];
     if (!value->uniform) memcpy(value->lanes, kept, sizeof value->lanes);

@@ -144,8 +144,8 @@ static bool decodes_within(uint32_t block_threads, size_t function_count)
     static wt_predictor_memory memory;
     static wt_batch decoded;
     assert_true(wt_encode_batch(&encoding, &batch));
-    wt_sections sections = {.deflated = {encoding.deflated.items, encoding.deflated.count},
-                            .plain = {encoding.plain.items, encoding.plain.count}};
+    wt_sections sections = {.deflated = wt_cursor_over(encoding.deflated.items, encoding.deflated.count),
+                            .plain = wt_cursor_over(encoding.plain.items, encoding.plain.count)};
     wt_batch_bounds bounds = {{INT64_MAX, block_threads}, function_count};
     return wt_decode_batch(&sections, &bounds, &memory, &decoded, NULL);
 }

@@ -14,10 +14,10 @@ static wt_event events[BLOCKS * SITES];
 static wt_event *const middle = events + SITES;
 static wt_run runs[BLOCKS];
 static uint64_t lists[BLOCKS * WT_WARP_LANES];
-static const wt_batch batch = {.sites = {sites, SITES},
-                               .runs = {runs, BLOCKS},
-                               .events = {events, WT_COUNT(events)},
-                               .addresses = {lists, WT_COUNT(lists)}};
+static const wt_batch batch = {.sites = {sites, .count = SITES},
+                               .runs = {runs, .count = BLOCKS},
+                               .events = {events, .count = WT_COUNT(events)},
+                               .addresses = {lists, .count = WT_COUNT(lists)}};
 static wt_outline outline;
 
 /* Blocks on different SMs that each load their own part of a buffer. */
