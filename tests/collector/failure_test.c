@@ -24,7 +24,8 @@ typedef struct {
 static session start(const char *script)
 {
     static unsigned count;
-    session run = {.trace = scratch_path(format_text("%u.wtrace", ++count)),
+    count++;
+    session run = {.trace = scratch_path(format_text("%u.wtrace", count)),
                    .tally = scratch_file(format_text("%u.tally", count), &(uint64_t){0}, sizeof(uint64_t))};
     const char *preamble = "command=$0 producer=$1 trace=$2; export PRODUCER_TALLY=$3\n"
                            "record() { exec \"$command\" record -o \"$trace\" --channel-size 64K \"$@\"; }\n";
@@ -56,7 +57,8 @@ static uint64_t read_back(const char *path, bool is_complete)
 {
     wt_error error;
     wt_trace *trace = wt_trace_open(path, &error);
-    if (!trace) fail_msg("%s", error.message);
+    if (!trace) print_error("%s\n", error.message);
+    assert_non_null(trace);
     assert_int_equal(trace->complete, is_complete);
     wt_trace_close(trace);
     wt_reader *reader = wt_reader_open(path, NULL);

@@ -14,7 +14,7 @@
 
 /* libFuzzer's interface. A target defines the first, and may define the second. */
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size_bytes);
-size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size_bytes, size_t most_bytes, unsigned seed);
+size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size_bytes, size_t most_bytes, unsigned dice);
 size_t LLVMFuzzerMutate(uint8_t *data, size_t size_bytes, size_t most_bytes);
 
 /* A broken promise counts as a crash. */

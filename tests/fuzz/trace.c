@@ -18,7 +18,7 @@ int warptrace_main(int argc, char **argv);
 
 static void put_mutated(wt_bytes *out, wt_cursor bytes, bool keeps_size)
 {
-    fuzz_require(wt_bytes_reserve(out, bytes.left + GROWTH_BYTES));
+    fuzz_require(wt_bytes_reserve(out, bytes.left + GROWTH_BYTES) && out->items);
     uint8_t *start = out->items + out->count;
     memset(start, 0, bytes.left + GROWTH_BYTES);
     if (bytes.left) memcpy(start, bytes.at, bytes.left);
@@ -131,7 +131,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size_bytes)
     if (indexed) fuzz_decode_all(indexed);
     wt_reader_close(indexed);
     uint64_t chosen = crc32_z(0, data, size_bytes) % (2 * WT_COUNT(readers));
+    if (chosen >= WT_COUNT(readers)) chosen = 0;
     for (size_t reader = 0; reader < WT_COUNT(readers); reader++)
-        if (!WT_IS_FUZZING || reader == (chosen < WT_COUNT(readers) ? chosen : 0)) run_reader(reader, path);
+        if (reader == chosen || !WT_IS_FUZZING) run_reader(reader, path);
     return 0;
 }
