@@ -19,10 +19,7 @@ static const char *launch_case(const wt_launch *launch)
 
 static const char *host_case(const wt_trace *trace, const wt_finding *finding)
 {
-    bool is_a_call =
-        finding->kind == WT_FINDING_CUDA_ERROR && finding->position < trace->contents->host_event_count;
-    return name_of(is_a_call ? wt_event_range(trace, &trace->contents->host_events[finding->position]) : NULL,
-                   "host code");
+    return name_of(wt_finding_range(trace, finding), "host code");
 }
 
 /* Made if there is none. It lives until the next is made. */

@@ -65,6 +65,9 @@ static json_t *entry_object(const wt_report *report, const wt_entry *entry)
         "{so ss ss so}", "id", wt_json_count(entry->id), "kind", wt_finding_kind_name(finding->kind),
         "severity", wt_severity_name(finding->severity), "message", wt_json_optional(finding->message));
     object = wt_json_extend(object, launch_fields(entry->trace, finding));
+    wt_surroundings around = wt_entry_surroundings(entry);
+    object = wt_json_extend(object, json_pack("{so so}", "test", wt_json_optional(around.test), "range",
+                                              wt_json_optional(around.range)));
     object = wt_json_extend(object, wt_json_place(&finding->place));
     object = wt_json_extend(object, evidence_fields(finding));
     const char *standing = entry->is_known ? "known" : "new";

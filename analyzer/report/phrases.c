@@ -107,6 +107,26 @@ wt_label wt_launch_shape_label(const wt_launch *launch)
                      launch->event->replay ? " in a graph" : "");
 }
 
+const wt_range *wt_finding_range(const wt_trace *trace, const wt_finding *finding)
+{
+    if (finding->occurrences.count)
+        return wt_trace_launch(trace, finding->occurrences.items[0].launch)->range;
+    bool is_a_call =
+        finding->kind == WT_FINDING_CUDA_ERROR && finding->position < trace->contents->host_event_count;
+    return is_a_call ? wt_event_range(trace, &trace->contents->host_events[finding->position]) : NULL;
+}
+
+wt_surroundings wt_entry_surroundings(const wt_entry *entry)
+{
+    wt_surroundings around = {0};
+    for (const wt_range *range = wt_finding_range(entry->trace, entry->finding); range;
+         range = range->parent) {
+        const char **name = range->is_test ? &around.test : &around.range;
+        if (!*name && *range->name) *name = range->name;
+    }
+    return around;
+}
+
 wt_label wt_caveat_prefix(const wt_report *report, const wt_caveat *caveat)
 {
     if (caveat->trace_count == report->trace_count) return (wt_label){""};

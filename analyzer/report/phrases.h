@@ -30,6 +30,15 @@ wt_label wt_entry_ranks_label(const wt_entry *entry);
 /* "<<<196, 256, 1024>>> in a graph" */
 wt_label wt_launch_shape_label(const wt_launch *launch);
 
+/* The innermost range of the finding's first launch, or of the call that failed; NULL if there is none. */
+const wt_range *wt_finding_range(const wt_trace *trace, const wt_finding *finding);
+
+/* The names of the innermost test and the innermost NVTX range around a finding; each may be NULL. */
+typedef struct {
+    const char *test, *range;
+} wt_surroundings;
+wt_surroundings wt_entry_surroundings(const wt_entry *entry);
+
 /* Which of several traces it is about: "run.wtrace, and 2 more: "; empty if it is about all. */
 wt_label wt_caveat_prefix(const wt_report *report, const wt_caveat *caveat);
 

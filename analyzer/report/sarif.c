@@ -156,6 +156,9 @@ static void compose(message *self, const wt_entry *entry, const wt_place *shown)
     for (size_t i = 0; i < finding->details.count; i++)
         add_row(self, finding->details.items[i].label, finding->details.items[i].text);
     add_threads(self, entry);
+    wt_surroundings around = wt_entry_surroundings(entry);
+    if (around.test) add_row(self, "test", wt_shortened(around.test).text);
+    if (around.range) add_row(self, "range", wt_shortened(around.range).text);
     wt_label ranks = wt_entry_ranks_label(entry);
     if (*ranks.text) add_row(self, "ranks", ranks.text);
     if (shown != &finding->place) add_link(self, "the finding", &finding->place);

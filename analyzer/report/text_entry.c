@@ -93,6 +93,13 @@ static void print_launch(wt_text *self, const wt_launch *launch, const wt_findin
     wt_end_line(&self->out);
 }
 
+static void print_name_row(wt_text *self, const char *label, const char *name)
+{
+    if (!name) return;
+    wt_start_row(&self->out, label);
+    wt_say_line(&self->out, NULL, "%s", wt_shortened(name).text);
+}
+
 void wt_text_brief(wt_text *self, const wt_entry *entry)
 {
     print_claim(self, entry->finding, NULL);
@@ -187,6 +194,9 @@ void wt_text_entry(wt_text *self, const wt_entry *entry)
         wt_print_threads_row(&self->out, launch, &finding->occurrences.items[0].threads,
                              &finding->explanation);
     if (launch) print_launch(self, launch, finding);
+    wt_surroundings around = wt_entry_surroundings(entry);
+    print_name_row(self, "test", around.test);
+    print_name_row(self, "range", around.range);
     if (self->report->trace_count > 1) print_traces(self, entry);
     print_consequences(self, entry);
     if (launch) wt_text_commands(self, entry, true);

@@ -43,6 +43,17 @@ class Schema(unittest.TestCase):
         for name, problem in ("empty", "no kernel"), ("cut_off", "incomplete"), ("failed", "signal 11"):
             self.assertIn(problem, checked(report("json", made(name)))["problems"][0])
 
+    def test_a_finding_names_its_test_and_range_in_every_format(self) -> None:
+        trace = made("ranges")
+        finding = checked(report("json", trace))["findings"][0]
+        self.assertEqual((finding["test"], finding["range"]), ("a.py::test_bad[<1>]", "forward"))
+        self.assertIn("  test     a.py::test_bad[<1>]\n  range    forward\n", report("text", trace))
+        self.assertIn("<dd>a.py::test_bad[&lt;1&gt;]</dd>", report("html", trace))
+        message = json.loads(report("sarif", trace))["runs"][0]["results"][0]["message"]["text"]
+        self.assertRegex(message, r"\ntest: a.py::test_bad.*\nrange: forward")
+        outside = checked(report("json", made("store")))["findings"][0]
+        self.assertEqual((outside["test"], outside["range"]), (None, None))
+
     def test_baselines_ignores_and_ranks_fit(self) -> None:
         known = baseline("store_and_shift")
         rules = saved("rules", "ignore hang\nnever odd in scale: gid == 1")

@@ -134,6 +134,9 @@ static void write_facts(wt_page *page, const wt_entry *entry)
         wt_markup(page->out, "<dt>kernel</dt><dd><code>%s</code> <code>%s</code></dd>\n",
                   wt_shortened(launch->signature->name).text, wt_launch_shape_label(launch).text);
     write_callers(page, finding, WT_ROLE_LAUNCHED);
+    wt_surroundings around = wt_entry_surroundings(entry);
+    if (around.test) write_fact(page, "test", wt_shortened(around.test).text);
+    if (around.range) write_fact(page, "range", wt_shortened(around.range).text);
     wt_label ranks = wt_entry_ranks_label(entry);
     if (*ranks.text) write_fact(page, "ranks", ranks.text);
     if (page->report->trace_count > 1)
