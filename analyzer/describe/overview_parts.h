@@ -5,8 +5,8 @@
 #include "analyzer/describe/overview.h"
 
 void wt_start_overview_row(FILE *out, const char *label);
-/* The fullest name that is short enough for a table. */
-const char *wt_fitting_name(const wt_signature *kernel);
+/* As much of the name as suits a table. */
+void wt_print_kernel_name(FILE *out, const wt_signature *kernel);
 /* Says how many rows past `limit` a table left out, if any. */
 void wt_print_rest(FILE *out, size_t count, size_t limit, const char *noun);
 

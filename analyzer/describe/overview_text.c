@@ -7,7 +7,7 @@
 #include "base/system.h"
 #include "format/names.h"
 
-enum { LONGEST_KERNEL_NAME = 60, MOST_GAPS = 10 };
+enum { LONGEST_SIGNATURE = 60, LONGEST_NAME = 100, MOST_GAPS = 10 };
 
 void wt_start_overview_row(FILE *out, const char *label)
 {
@@ -121,12 +121,13 @@ static void print_total(FILE *out, const wt_overview *overview)
     fputc('\n', out);
 }
 
-const char *wt_fitting_name(const wt_signature *kernel)
+/* A library's kernels often differ in their template arguments alone, so a long name keeps the start of
+ * those. */
+void wt_print_kernel_name(FILE *out, const wt_signature *kernel)
 {
-    const char *names[] = {kernel->name, kernel->templated_name, kernel->qualified_name};
-    for (size_t i = 0; i < WT_COUNT(names); i++)
-        if (strlen(names[i]) <= LONGEST_KERNEL_NAME) return names[i];
-    return kernel->short_name;
+    const char *name = strlen(kernel->name) <= LONGEST_SIGNATURE ? kernel->name : kernel->templated_name;
+    wt_print_bytes(out, name, strnlen(name, LONGEST_NAME));
+    if (strlen(name) > LONGEST_NAME) fputs("...", out);
 }
 
 void wt_print_rest(FILE *out, size_t count, size_t limit, const char *noun)
@@ -143,7 +144,7 @@ static void print_kernels(FILE *out, const wt_overview *overview, size_t limit)
         const wt_launch_sums *sums = &overview->kernels[i];
         fprintf(out, KERNEL_ROW, wt_thousands(sums->launches).text, wt_thousands(sums->threads).text,
                 wt_thousands(sums->warp_records).text, wt_byte_size(sums->event_bytes).text);
-        wt_print_text(out, wt_fitting_name(sums->kernel));
+        wt_print_kernel_name(out, sums->kernel);
         fputc('\n', out);
     }
     wt_print_rest(out, overview->kernel_count, limit, "more kernel");

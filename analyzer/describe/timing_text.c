@@ -3,7 +3,6 @@
 
 #include "analyzer/describe/overview_parts.h"
 
-/* "850 ns", "12.3 us", "4.56 ms", "120 s" */
 static wt_label share(uint64_t part, uint64_t whole)
 {
     return whole ? wt_phrase("%.1f%%", 100 * (double)part / (double)whole) : wt_phrase("-");
@@ -49,17 +48,6 @@ void wt_print_timing(FILE *out, const wt_overview *overview)
     print_transfers(out, timing);
 }
 
-/* A library's kernels often differ in their template arguments alone, so a long name keeps the start of
- * those. */
-static void print_name(FILE *out, const wt_signature *kernel)
-{
-    enum { LONGEST_NAME = 100 };
-    const char *name = wt_fitting_name(kernel);
-    if (name != kernel->name) name = kernel->templated_name;
-    wt_print_bytes(out, name, strnlen(name, LONGEST_NAME));
-    if (strlen(name) > LONGEST_NAME) fputs("...", out);
-}
-
 static void print_kernels(FILE *out, const wt_overview *overview, size_t limit)
 {
 #define KERNEL_ROW "%9s %6s %9s %9s %9s %9s %10s  "
@@ -76,7 +64,7 @@ static void print_kernels(FILE *out, const wt_overview *overview, size_t limit)
                 longest ? wt_duration(wt_period_ns(wt_launch_period(longest))).text : "-",
                 sums->most_registers ? wt_thousands(sums->most_registers).text : "-",
                 sums->most_shared_bytes ? wt_byte_size(sums->most_shared_bytes).text : "-");
-        print_name(out, sums->kernel);
+        wt_print_kernel_name(out, sums->kernel);
         fputc('\n', out);
     }
     wt_print_rest(out, overview->kernel_count, limit, "more kernel");

@@ -205,6 +205,13 @@ TEST(the_most_extreme_trace_is_printed)
     json_decref(json_of(run_warptrace("info", path, "--format", "json")));
 }
 
+TEST(info_tells_the_instances_of_a_long_template_apart)
+{
+    assert_contains(
+        run_warptrace("info", (WT_SOURCE_DIR "/examples/traces/torch_log_of_negative.wtrace")).out,
+        "vectorized_elementwise_kernel<4, at::native::log_kernel_cuda");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -216,6 +223,7 @@ int main(void)
         cmocka_unit_test(a_traces_text_cannot_steer_the_terminal),
         cmocka_unit_test(bad_requests_are_refused_with_the_cause),
         cmocka_unit_test(the_most_extreme_trace_is_printed),
+        cmocka_unit_test(info_tells_the_instances_of_a_long_template_apart),
     };
     return cmocka_run_group_tests_name("cli.reading", tests, NULL, NULL);
 }
