@@ -27,8 +27,14 @@ static bool is_about_memory(const wt_host_event *event)
     return event->kind == WT_HOST_ALLOCATE || event->kind == WT_HOST_FREE;
 }
 
+static bool is_about_a_sub_buffer(const wt_host_event *event)
+{
+    return event->kind == WT_HOST_SUB_ALLOCATE || event->kind == WT_HOST_SUB_FREE;
+}
+
 uint64_t wt_event_bytes(const wt_host_event *event)
 {
+    if (is_about_a_sub_buffer(event)) return event->sub_buffer.size_bytes;
     return is_about_memory(event) ? event->memory.size_bytes : wt_transfer_bytes(event);
 }
 
@@ -36,5 +42,6 @@ uint64_t wt_event_address(const wt_host_event *event)
 {
     if (event->kind == WT_HOST_COPY) return event->copy.to;
     if (event->kind == WT_HOST_MEMSET) return event->memset.address;
-    return is_about_memory(event) ? event->memory.address : 0;
+    if (is_about_a_sub_buffer(event)) return event->sub_buffer.address;
+    return is_about_memory(event) || event->kind == WT_HOST_EXPORT ? event->memory.address : 0;
 }

@@ -183,6 +183,15 @@ TEST(bad_requests_are_refused)
     assert_status(run_warptrace("export", trace, "--format", "perfetto", "--output", "/dev/full"), 2);
 }
 
+TEST(a_tensor_has_its_address_and_size)
+{
+    const char *rows = exported("csv", EXAMPLE("triton_store_without_mask"), "--rows", "host");
+    assert_string_equal(
+        sql(format_text("select count(*) from %s where event like 'sub-%%' and addr is null", rows)), "0\n");
+    assert_contains(sql(format_text("select size_bytes from %s where event = 'sub-allocate'", rows)),
+                    "160256\n");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -193,6 +202,7 @@ int main(void)
         cmocka_unit_test(a_timeline_gives_its_launches),
         cmocka_unit_test(host_rows_are_narrowed_with_the_launches),
         cmocka_unit_test(bad_requests_are_refused),
+        cmocka_unit_test(a_tensor_has_its_address_and_size),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
