@@ -3,6 +3,7 @@
 
 #include "analyzer/analysis.h"
 #include "analyzer/describe/overview.h"
+#include "analyzer/model/omissions.h"
 #include "analyzer/model/times.h"
 #include "cli/command.h"
 #include "cli/narrowing.h"
@@ -98,6 +99,9 @@ static int run_export(int argc, char **argv)
     asked.export.trace = trace;
     if (!trace->complete)
         wt_complain("%s is incomplete (%s); exporting what it holds", path, wt_incomplete_because(trace));
+    wt_omissions omissions = wt_list_omissions(trace, &asked.export.selection);
+    for (size_t i = 0; i < omissions.count; i++)
+        wt_complain("note: the trace lacks %s", omissions.items[i].text);
     wt_error error;
     int status =
         wt_output_fill(asked.output, write_export, &asked, &error) ? WT_EXIT_OK : wt_complain_of(&error);

@@ -10,9 +10,12 @@ static void print_verdict(FILE *out, const wt_trace *trace, const wt_launch *lau
                           const wt_finding_explanation *explanation)
 {
     if (count == launch->recorded_threads) {
-        fputs("  that is every thread, so the cause lies in what they share: the code, the arguments or the "
-              "data\n",
-              out);
+        fputs(
+            wt_launch_is_part(launch)
+                ? "  that is every recorded thread; record more blocks to see what sets them apart\n"
+                : "  that is every thread, so the cause lies in what they share: the code, the arguments or "
+                  "the data\n",
+            out);
         return;
     }
     if (!explanation->predicate) {

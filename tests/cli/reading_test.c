@@ -212,6 +212,21 @@ TEST(info_tells_the_instances_of_a_long_template_apart)
         "vectorized_elementwise_kernel<4, at::native::log_kernel_cuda");
 }
 
+TEST(export_and_explain_say_what_a_partial_trace_lacks)
+{
+    trace_builder *t = trace_begin();
+    trace_host(t, WT_HOST_GAP, .flags = WT_GAP_OMITTED, .gap.omitted_launches = 9, .data = "--last 1");
+    uint32_t fill = trace_function(t, "fill()");
+    trace_launch(t, fill, .grid = {4}, .end_block = 1, .bare = true);
+    trace_event(t, trace_site(t, fill, .kind = WT_STORE, .space = WT_GLOBAL));
+    const char *path = trace_end(t);
+    run_result exported = run_warptrace("export", path, "--format", "csv");
+    assert_status(exported, 0);
+    assert_contains(exported.err, "lacks 9 of 10 launches");
+    assert_contains(exported.err, "where --block recorded block 0");
+    assert_contains(run_warptrace("explain", path, "store").out, "that is every recorded thread");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -224,6 +239,7 @@ int main(void)
         cmocka_unit_test(bad_requests_are_refused_with_the_cause),
         cmocka_unit_test(the_most_extreme_trace_is_printed),
         cmocka_unit_test(info_tells_the_instances_of_a_long_template_apart),
+        cmocka_unit_test(export_and_explain_say_what_a_partial_trace_lacks),
     };
     return cmocka_run_group_tests_name("cli.reading", tests, NULL, NULL);
 }
