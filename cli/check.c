@@ -3,6 +3,7 @@
 #include "base/system.h"
 #include "cli/capture.h"
 #include "cli/command.h"
+#include "cli/narrowing.h"
 #include "cli/report.h"
 
 enum { HANG_TIMEOUT_SECONDS = 60 };
@@ -62,7 +63,7 @@ const wt_command wt_check_command = {
         "Records the program, then reports on all its traces, which stay for further questions.\n"
         "Exits with 0 if all is clean, 1 for findings, 2 if nothing could be checked, and 3 if there are\n"
         "no findings but the program failed.\n\n"
-        "Recording:\n" WT_CAPTURE_HELP "\nReporting:\n" WT_REPORT_HELP,
+        "Recording:\n" WT_CAPTURE_HELP WT_NARROWING_HELP "\nReporting:\n" WT_REPORT_HELP,
     .examples = "  warptrace check -- ./program input.dat\n"
                 "  warptrace check --checks 'race-*' --fail-on warning -- ./program\n"
                 "  warptrace check -o 'rank%q{RANK}.wtrace' -- torchrun --nproc-per-node 2 train.py\n",

@@ -214,7 +214,10 @@ const wt_command wt_report_command = {
     .usage = "[TRACE...] [OPTIONS]",
     .help =
         "Runs every check, and lists the findings with the likely root cause first. Several traces, such as\n"
-        "those of one job's processes, make one report.\n\n" WT_REPORT_HELP "\n"
+        "those of one job's processes, make one report.\n\n" WT_REPORT_HELP
+        "  --kernel GLOB        show only findings in these kernels\n"
+        "  --launch N|A-B       show only findings in these launches\n"
+        "  --range GLOB         show only findings in these ranges\n\n"
         "Exit status: 0 clean, 1 findings, 2 nothing or not all could be checked, 3 no findings but the\n"
         "program failed.\n",
     .examples = "  warptrace report\n"

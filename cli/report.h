@@ -80,10 +80,7 @@ enum {
     "  --fail-on error|warning|never\n"                                                     \
     "                       exit 1 for an error (default), for a warning too, or never\n"   \
     "  --allow-empty        accept a run in which no kernel, or no rule's, was recorded\n"  \
-    "  --all                show every finding in full, however many there are\n"           \
-    "  --kernel GLOB        show only findings in these kernels\n"                          \
-    "  --launch N|A-B       show only findings in these launches\n"                         \
-    "  --range GLOB         show only findings in these ranges\n"
+    "  --all                show every finding in full, however many there are\n"
 /* clang-format on */
 
 static inline bool wt_is_report_option(int option)
