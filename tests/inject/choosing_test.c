@@ -14,7 +14,7 @@ static void (*on_finding_kernel)(void);
 
 _Thread_local wt_call wt_current_call;
 
-/* NOLINTBEGIN(readability-non-const-parameter, readability-inconsistent-declaration-parameter-name) */
+/* NOLINTBEGIN(misc-unused-parameters, readability-*-parameter*) */
 #pragma GCC diagnostic push
 #pragma GCC diagnostic ignored "-Wunused-parameter"
 /* clang-format off */
@@ -51,7 +51,7 @@ wt_kernel wt_find_kernel(CUmodule handle, CUfunction function, const char *name)
     return (wt_kernel){.module = 1, .code = &module, .is_wanted = true};
 }
 #pragma GCC diagnostic pop
-/* NOLINTEND(readability-non-const-parameter, readability-inconsistent-declaration-parameter-name) */
+/* NOLINTEND(misc-unused-parameters, readability-*-parameter*) */
 
 static void launch(void)
 {
