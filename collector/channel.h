@@ -187,7 +187,7 @@ WT_EITHER_SIDE bool wt_pack_strides(wt_record_header *header, int32_t lane, int3
         header->strides = (uint32_t)lane;
         return lane == wt_sign_extend((uint32_t)lane, WT_STRIDE_BITS) && !row;
     }
-    unsigned scale = header->size_code - (header->size_code > 0);
+    int scale = header->size_code - (header->size_code > 0);
     bool is_whole = !wt_low_bits((uint32_t)(lane | row), scale);
     lane >>= scale;
     row >>= scale;
