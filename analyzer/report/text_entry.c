@@ -183,6 +183,12 @@ static void print_traces(wt_text *self, const wt_entry *entry)
     wt_end_line(&self->out);
 }
 
+/* Without a line, only the template arguments that the headline left out say what a library's kernel does. */
+static bool is_known_by_its_template(const wt_launch *launch, const wt_finding *finding)
+{
+    return finding->place.line == 0 && wt_kernel_name(launch) != launch->signature->templated_name;
+}
+
 void wt_text_entry(wt_text *self, const wt_entry *entry)
 {
     const wt_finding *finding = entry->finding;
@@ -193,6 +199,8 @@ void wt_text_entry(wt_text *self, const wt_entry *entry)
     if (launch)
         wt_print_threads_row(&self->out, launch, &finding->occurrences.items[0].threads,
                              &finding->explanation);
+    if (launch && is_known_by_its_template(launch, finding))
+        print_name_row(self, "kernel", launch->signature->templated_name);
     if (launch) print_launch(self, launch, finding);
     wt_surroundings around = wt_entry_surroundings(entry);
     print_name_row(self, "test", around.test);

@@ -211,6 +211,13 @@ TEST(trouble_is_named_and_exits_2)
     }
 }
 
+TEST(a_kernel_without_lines_is_named_with_its_long_template_arguments)
+{
+    assert_contains(
+        run_warptrace("report", (WT_SOURCE_DIR "/examples/traces/torch_log_of_negative.wtrace")).out,
+        "  kernel   at::native::vectorized_elementwise_kernel<4, at::native::log_kernel_cuda");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -225,6 +232,7 @@ int main(void)
         cmocka_unit_test(a_traces_text_stays_text),
         cmocka_unit_test(output_goes_to_a_file_but_never_over_a_trace),
         cmocka_unit_test(trouble_is_named_and_exits_2),
+        cmocka_unit_test(a_kernel_without_lines_is_named_with_its_long_template_arguments),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
