@@ -123,6 +123,11 @@ static json_t *name_of(const wt_trace *trace, const wt_slice *slice)
         return json_sprintf("%s[%s]", wt_severity_name(finding->severity),
                             wt_finding_kind_name(finding->kind));
     const char *detail = wt_event_detail(trace, slice->event);
+    if (wt_is_omission(slice->event))
+        return wt_json_text(
+            wt_phrase("%s by %s", slice->event->flags & WT_GAP_STOPPED ? "recording ended" : "calls left out",
+                      detail)
+                .text);
     if (slice->event->kind == WT_HOST_LAUNCH || slice->event->kind == WT_HOST_RANGE_BEGIN)
         return wt_json_text(detail);
     return wt_json_text(

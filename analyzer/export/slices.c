@@ -69,7 +69,10 @@ static wt_slice slice_of(const layout *plan, const wt_host_event *event)
         slice.owner = event->stream;
     }
     slice.is_instant = !slice.time.end_ns;
-    if (slice.is_instant) slice.time = (wt_period){event->time_ns, event->time_ns};
+    /* A trigger's stop has no time of its own. */
+    uint64_t time_ns =
+        wt_is_omission(event) && event->flags & WT_GAP_STOPPED ? plan->last_ns : event->time_ns;
+    if (slice.is_instant) slice.time = (wt_period){time_ns, time_ns};
     return slice;
 }
 

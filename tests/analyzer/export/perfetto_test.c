@@ -108,6 +108,17 @@ TEST(a_warp_trace_has_its_findings_at_their_launch)
     assert_string_equal(drawn("finding", trace, "--no-findings"), "");
 }
 
+TEST(a_triggers_stop_is_marked_at_the_end)
+{
+    trace_builder *t = trace_begin(.engine = WT_ENGINE_TIMELINE);
+    trace_host(t, WT_HOST_GAP, .flags = WT_GAP_OMITTED, .data = "--last 1");
+    timed_launch(t, trace_function(t, "done()"), DURING(1000, 2000));
+    trace_host(t, WT_HOST_GAP, .flags = WT_GAP_STOPPED, .data = "--stop-when nan");
+    const char *marks = drawn("gap", trace_end(t));
+    assert_contains(marks, "calls left out by --last 1 ");
+    assert_contains(marks, "recording ended by --stop-when nan 2000+0\n");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -115,6 +126,7 @@ int main(void)
         cmocka_unit_test(ranges_nest_on_their_thread_and_one_that_crosses_another_moves_aside),
         cmocka_unit_test(a_launch_that_never_ended_is_drawn_to_the_end),
         cmocka_unit_test(a_warp_trace_has_its_findings_at_their_launch),
+        cmocka_unit_test(a_triggers_stop_is_marked_at_the_end),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
