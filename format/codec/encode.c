@@ -137,16 +137,17 @@ static bool put_packed_values(wt_encoding *e, const uint8_t *values, size_t size
     return true;
 }
 
-static void put_sparse_values(wt_encoding *e, const wt_batch *batch, const wt_event *event)
+static void put_sparse_values(wt_encoding *e, const uint8_t *values, size_t lane_bytes, unsigned lane_count)
 {
     wt_bytes *out = &e->streams[WT_CODEC_LANES];
-    size_t lane_bytes = batch->sites.items[event->site].size_bytes;
-    uint32_t lanes = wt_lanes_with_values(batch, event);
-    wt_put_varint(out, wt_lane_count(lanes));
+    uint32_t ranks = 0;
+    for (unsigned rank = 0; rank < lane_count; rank++)
+        if (!wt_is_left_out(values + rank * lane_bytes, lane_bytes)) ranks |= 1U << rank;
+    wt_put_varint(out, wt_lane_count(ranks));
     const uint8_t *previous = NULL;
-    for (unsigned next_rank = 0; lanes; lanes &= lanes - 1) {
-        unsigned lane = wt_first_lane(lanes), rank = wt_lane_rank(event->mask, lane);
-        const uint8_t *value = wt_lane_bytes(batch, event, lane);
+    for (unsigned next_rank = 0; ranks; ranks &= ranks - 1) {
+        unsigned rank = wt_first_lane(ranks);
+        const uint8_t *value = values + rank * lane_bytes;
         bool repeats = previous && memcmp(previous, value, lane_bytes) == 0;
         wt_put_varint(out, (rank - next_rank) << 1 | repeats);
         if (!repeats) wt_put_bytes(&e->plain, value, lane_bytes);
@@ -166,7 +167,7 @@ static wt_form put_values(wt_encoding *e, const wt_batch *batch, const wt_predic
         if (has_values(batch, p, earlier, values, size)) return put_copy(e, p, earlier);
     }
     if (event->is_sparse) {
-        put_sparse_values(e, batch, event);
+        put_sparse_values(e, values, p->sites[event->site].size_bytes, wt_lane_count(event->mask));
         return WT_FORM_PLAIN;
     }
     if (put_packed_values(e, values, size, wt_element_bytes(p->sites[event->site].size_bytes)))

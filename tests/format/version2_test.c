@@ -9,7 +9,7 @@ enum { CHUNKS = 6, CHUNK_EVENTS = 96, POOL = 0x7f000000 };
 static const wt_host_event host_events[] = {
     {WT_HOST_RANGE_BEGIN, WT_RANGE_TEST, 10, .named_range = {1}, .data = "test_step", .data_bytes = 9},
     {WT_HOST_RANGE_BEGIN, 0, 11, .named_range = {2}, .data = "forward", .data_bytes = 7, .range = 1},
-    {WT_HOST_ALLOCATE, .memory = {POOL, 1 << 21}, .range = 2},
+    {WT_HOST_ALLOCATE, .memory = {.address = POOL, .size_bytes = 1 << 21}, .range = 2},
     {WT_HOST_SUB_ALLOCATE, .sub_buffer = {POOL + 512, 400, 512, WT_SUB_TENSOR | WT_SUB_FRESH},
      .data = "weights", .data_bytes = 7, .range = 2},
     {WT_HOST_GAP, WT_GAP_OMITTED, .gap = {.omitted_launches = 990}, .data = "--last 10", .data_bytes = 9},
@@ -17,7 +17,7 @@ static const wt_host_event host_events[] = {
      .start_ns = 5000, .end_ns = 7500},
     {WT_HOST_MEMSET, .memset = {POOL + 512, 400, 1, 400, 1, 0xff}, .start_ns = 8000, .end_ns = 8100},
     {WT_HOST_SUB_FREE, .sub_buffer = {POOL + 512, .traits = WT_SUB_TENSOR}},
-    {WT_HOST_EXPORT, .memory = {POOL}},
+    {WT_HOST_EXPORT, .memory.address = POOL},
     {WT_HOST_RANGE_END, 0, 9000, .named_range = {2}},
     {WT_HOST_RANGE_END, 0, 9001, .named_range = {1}},
 };
