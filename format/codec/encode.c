@@ -144,11 +144,11 @@ static void put_sparse_values(wt_encoding *e, const uint8_t *values, size_t lane
     for (unsigned rank = 0; rank < lane_count; rank++)
         if (!wt_is_left_out(values + rank * lane_bytes, lane_bytes)) ranks |= 1U << rank;
     wt_put_varint(out, wt_lane_count(ranks));
-    const uint8_t *previous = NULL;
+    const uint8_t *previous = values;
     for (unsigned next_rank = 0; ranks; ranks &= ranks - 1) {
         unsigned rank = wt_first_lane(ranks);
         const uint8_t *value = values + rank * lane_bytes;
-        bool repeats = previous && memcmp(previous, value, lane_bytes) == 0;
+        bool repeats = next_rank && memcmp(previous, value, lane_bytes) == 0;
         wt_put_varint(out, (rank - next_rank) << 1 | repeats);
         if (!repeats) wt_put_bytes(&e->plain, value, lane_bytes);
         previous = value;
