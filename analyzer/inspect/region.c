@@ -58,8 +58,8 @@ static wt_region global_region(const wt_trace *trace, const wt_launch *launch, c
                        *buffer->name        ? wt_phrase("%.60s", buffer->name)
                        : pointer != WT_NONE ? wt_pointer_label(launch, pointer)
                                             : wt_phrase("0x%" PRIx64, span.start),
-                       bits_of(declared_type(launch, pointer), 0),
                        is_pitched ? buffer->allocation->memory.pitch_bytes : 0,
+                       bits_of(declared_type(launch, pointer), 0),
                        !wt_buffer_is_live(buffer, launch->position),
                        wt_buffer_has_unseen_writers(buffer)};
 }

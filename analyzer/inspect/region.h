@@ -14,8 +14,8 @@ typedef struct {
     wt_space space;
     wt_span span; /* empty around an address in no buffer */
     wt_label name;
-    wt_bits type;
     uint64_t row_bytes; /* from its pitch, or the width of a grid that tiles it; else 0 */
+    wt_bits type;
     bool is_freed, has_unseen_writers;
 } wt_region;
 

@@ -63,7 +63,7 @@ static bool list_calls(const wt_snapshot_request *request, wt_history *calls, wt
     wt_span span = wt_snapshot_span(request);
     *calls = (wt_history){.trace = request->from.trace,
                           .request = {.has_address = true,
-                                      .address = {WT_GLOBAL, span.start},
+                                      .address = {.space = WT_GLOBAL, .address = span.start},
                                       .size_bytes = WT_MAX(span.end - span.start, 1),
                                       .writes_only = true,
                                       .limit = UINT64_MAX}};

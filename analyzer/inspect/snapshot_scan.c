@@ -199,10 +199,10 @@ static bool visit_run(gathering *self, wt_map *times, const wt_view *view, const
         time_ns = WT_MAX(time_ns, event->time_ns);
         bool tells = is_own || event->values != WT_NONE || wt_site_writes(wt_view_site(view, event));
         if (tells && may_concern(self, view, event) &&
-            !note_event(
-                self,
-                &(deed){view, .thread.block = run->block, .moment = {wt_event_order(view, event), time_ns}},
-                event))
+            !note_event(self,
+                        &(deed){view, .thread.block = run->block,
+                                .moment = {wt_event_order(view, event), .time_ns = time_ns}},
+                        event))
             return false;
         WT_EACH_LANE (lane, is_own && wt_event_joins_block(view, event) ? event->mask : 0)
             self->epochs[event->warp * WT_WARP_LANES + lane] += event->repeat;

@@ -52,15 +52,15 @@ static bool visit(void *context, void *strand, const wt_view *view, wt_error *er
 
 typedef struct {
     wt_stance stance;
-    const wt_site *site; /* or NULL */
     uint32_t lanes;
+    const wt_site *site; /* or NULL */
 } verdict;
 
 static verdict find_stop(const wt_stops *stops, wt_stance stance, uint64_t block, unsigned warp)
 {
     for (size_t i = 0; i < stops->count; i++) {
         uint32_t lanes = wt_threads_mask(&stops->items[i].threads, block, warp);
-        if (lanes) return (verdict){stance, &stops->items[i].site, lanes};
+        if (lanes) return (verdict){stance, lanes, &stops->items[i].site};
     }
     return (verdict){0};
 }
@@ -70,14 +70,14 @@ static verdict judge(const reading *self, uint64_t block, unsigned warp, const w
     uint32_t all = wt_launch_lanes(self->launch, warp);
     const verdict candidates[] = {
         find_stop(&self->standstill.polling, WT_POLLING, block, warp),
-        {WT_FAULTED, &state->fault, state->faulted},
+        {WT_FAULTED, state->faulted, &state->fault},
         find_stop(&self->standstill.waiting, WT_WAITING, block, warp),
-        {WT_RUNNING, &state->last, state->entered & ~state->exited},
-        {WT_EXITED, NULL, state->exited},
+        {WT_RUNNING, state->entered & ~state->exited, &state->last},
+        {WT_EXITED, state->exited, NULL},
     };
     for (size_t i = 0; i < WT_COUNT(candidates); i++)
         if (candidates[i].lanes) return candidates[i];
-    return (verdict){WT_NOT_STARTED, NULL, all};
+    return (verdict){WT_NOT_STARTED, all, NULL};
 }
 
 static int compare_stands(const void *left, const void *right)

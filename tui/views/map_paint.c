@@ -96,7 +96,9 @@ static char bracket_at(const wt_map_state *map, pixel it)
 {
     int last = map->cell_width - 1 - has_side_gaps(map);
     if (!it.is_cursor || it.is_gap) return 0;
-    return it.x == 0 ? '[' : it.x == last ? ']' : 0;
+    if (it.x == 0) return '[';
+    if (it.x == last) return ']';
+    return 0;
 }
 
 static int color_of(const painter *self, pixel it)

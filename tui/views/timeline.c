@@ -102,8 +102,9 @@ static void draw_lane(const wt_browser *browser, wt_pen *pen, unsigned lane, siz
     const wt_walk_step *step = wt_course_step(browser);
     wt_draw(pen, step->matched >> lane & 1 ? WT_DOUBTFUL : WT_FAINT, "%3u ", lane);
     if (!(step->mask >> lane & 1)) {
-        wt_draw_glyphs(pen, WT_FAINT, WT_GLYPH_SPECK,
-                       wt_launch_lanes(browser->focus.launch, browser->course.walk.request.warp) >> lane & 1);
+        wt_draw_glyphs(
+            pen, WT_FAINT, WT_GLYPH_SPECK,
+            (wt_launch_lanes(browser->focus.launch, browser->course.walk.request.warp) >> lane & 1) != 0);
         return;
     }
     wt_action action = wt_walk_action(step, lane);

@@ -154,7 +154,7 @@ enum { LAUNCHES = 4, STORES = 6, UNKNOWN = -1 };
 
 static void store_at_random(scene *s, uint64_t *seed, int model[DATA_BYTES])
 {
-    uint32_t mask = (uint32_t)(next_random(seed) & next_random(seed)) | 1;
+    uint32_t mask = (uint32_t)next_random(seed) | 1;
     uint64_t offset = next_random(seed) % (DATA_BYTES / 2), values[WT_WARP_LANES / 2];
     for (size_t i = 0; i < WT_COUNT(values); i++)
         values[i] = next_random(seed);
