@@ -192,7 +192,9 @@ static bool write_blocks(wt_gather *gather, wt_pile **blocks, size_t count, wt_e
         gather->held_bytes -= bytes;
         is_whole &= !blocks[i]->was_drained && !blocks[i]->threads_left;
         if (!wt_pile_drain(blocks[i], &gather->bench->batch)) return wt_fail_memory(error);
-        if (batch_bytes < CHUNK_BYTES && i + 1 < count) continue;
+        bool ends_twice = i + 1 < count && blocks[i + 1]->id == blocks[i]->id;
+        gather->bench->nonsense += ends_twice;
+        if (batch_bytes < CHUNK_BYTES && i + 1 < count && !ends_twice) continue;
         if (!write_batch(gather, is_whole, error)) return false;
         batch_bytes = 0;
         is_whole = true;

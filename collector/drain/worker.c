@@ -7,6 +7,10 @@
 
 enum { VISIT_WORDS = 8192 /* then a ring's room is handed back, and the next has its turn */ };
 
+/* After a delay the rings can hold tens of thousands of small launches. Each that is held takes memory, and
+ * time in every search, so a visit begins only a few. They then also end in nearly their order. */
+enum { VISIT_LAUNCHES = 2 };
+
 static const uint64_t FLUSH_NS = 500 * WT_MILLISECOND_NS, FIRST_NAP_NS = 20000,
                       LONGEST_NAP_NS = WT_MILLISECOND_NS;
 
@@ -118,8 +122,9 @@ static bool visit(wt_worker *worker, uint32_t index)
 {
     wt_ring *ring = &worker->rings[index];
     uint64_t start = ring->tail, limit = start + VISIT_WORDS;
-    while (take_short(worker, ring, limit) && ring->tail < limit && wt_ring_peek(ring, &worker->record) &&
-           take(worker, &worker->record))
+    size_t most_launches = worker->launches.count + VISIT_LAUNCHES;
+    while (take_short(worker, ring, limit) && ring->tail < limit && worker->launches.count <= most_launches &&
+           wt_ring_peek(ring, &worker->record) && take(worker, &worker->record))
         wt_ring_advance(ring, worker->record.words);
     if (ring->tail == start) return false;
     __atomic_store_n(&worker->crew->flights.channel->tails[index].words, ring->tail, __ATOMIC_RELEASE);
@@ -178,8 +183,10 @@ static void *work(void *argument)
         wt_flights_await(&worker->crew->flights);
     }
     worker->now_ns = wt_now_ns();
-    for (uint32_t i = worker->first_ring; i < worker->crew->shape.ring_count; i += worker->ring_step)
+    for (uint32_t i = worker->first_ring; i < worker->crew->shape.ring_count; i += worker->ring_step) {
         salvage(worker, &worker->rings[i]);
+        tidy(worker, false);
+    }
     tidy(worker, true);
     return NULL;
 }

@@ -109,6 +109,9 @@ TEST(nodes_that_share_a_tag_keep_their_own_threads)
 
 TEST(launches_stay_apart_when_tags_wrap)
 {
+#ifdef __SANITIZE_THREAD__
+    skip(); /* it would take many minutes */
+#endif
     enum { LAUNCHES = 70000 };
     const recorded *run = record_scene("many", "70000");
     assert_whole(run);
