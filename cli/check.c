@@ -38,9 +38,12 @@ static int run_check(int argc, char **argv)
         if (!wt_is_report_option(option))
             wt_capture_option(&capture, option);
         else if (!wt_report_option(&report, option, optarg, &error))
-            return wt_usage_error("%s", error.message);
+            exit(wt_usage_error("%s", error.message));
     }
-    if (!wt_report_preflight(&report, &error)) return wt_complain_of(&error);
+    if (!wt_report_preflight(&report, &error)) {
+        wt_report_options_free(&report);
+        return wt_complain_of(&error);
+    }
     wt_values_mode needed = wt_report_values_needed(&report);
     if (needed == WT_VALUES_ALL || capture.values == WT_VALUES_NONE) capture.values = needed;
     wt_filter_select(&capture.filter, &report.selection);

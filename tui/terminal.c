@@ -1,5 +1,6 @@
 #include "tui/terminal.h"
 
+#include <errno.h>
 #include <locale.h>
 #include <signal.h>
 #include <stdlib.h>
@@ -26,12 +27,14 @@ static struct {
 
 static void restore_and_die(int number)
 {
+    int saved = errno;
     ssize_t written = write(STDOUT_FILENO, terminal.farewell, strlen(terminal.farewell));
     (void)written;
     tcsetattr(STDIN_FILENO, TCSANOW, &terminal.modes);
     for (size_t i = 0; i < WT_COUNT(fatal_signals); i++)
         if (fatal_signals[i] == number) sigaction(number, &terminal.handlers[i], NULL);
     raise(number);
+    errno = saved;
 }
 
 static void catch_signals(void)
