@@ -15,6 +15,8 @@ target_compile_definitions(test_cli_doctor PRIVATE FAKE_DRIVER="$<TARGET_FILE:fa
 
 wt_add_test(record wt_test_command)
 add_dependencies(test_cli_record producer)
+wt_add_test(filter wt_test_command)
+add_dependencies(test_cli_filter producer)
 wt_add_test(triggers wt_test_command wt_model)
 add_dependencies(test_cli_triggers producer)
 

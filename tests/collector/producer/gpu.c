@@ -8,6 +8,7 @@
 
 #include "base/system.h"
 #include "inject/events.h"
+#include "inject/filter.h"
 
 enum { CONTEXTS = 2, MODULE = 1, TROUBLE = 99, NAP_NS = 20000 };
 
@@ -90,6 +91,15 @@ uint32_t gpu_launch(uint64_t blocks, uint32_t block_threads, uint32_t tag, uint6
     launch.event.launch.block[0] = block_threads;
     for (int axis = 1; axis < 3; axis++)
         launch.event.launch.grid[axis] = launch.event.launch.block[axis] = 1;
+    static uint64_t number;
+    if (wt_filter_takes_call() && wt_filter_takes_any_of(number, 1) && wt_filter_takes_grid(blocks) &&
+        wt_filter_takes_kernel("_ZN5steps5relayILi2EEEvPi")) {
+        wt_filter_mark_blocks(&launch.event);
+    } else {
+        launch.key = 0;
+        launch.event.flags = WT_LAUNCH_UNRECORDED;
+    }
+    number++;
     wt_stamp_event(&launch.event);
     const uint64_t arguments[] = {INPUT, OUTPUT, FLAG};
     wt_outlet_announce(&current->outlet, &launch, arguments, sizeof arguments);
@@ -167,6 +177,7 @@ unsigned gpu_encode(uint32_t key, uint64_t block, const step *what, uint64_t *wo
 
 uint64_t gpu_write(uint32_t key, uint64_t block, const step *what)
 {
+    if (!key || !wt_interval_has(wt_link_settings()->filter.blocks, block)) return 0;
     wt_channel_shape shape = wt_link_settings()->shape;
     uint64_t words[WT_MIN_RING_WORDS];
     uint32_t count = gpu_encode(key, block, what, words), ring = wt_ring_of(shape, key, block);

@@ -14,12 +14,14 @@ wt_channel *gpu_channel(void);
 
 void gpu_allocate(uint64_t address, uint64_t size_bytes);
 
-/* Announces a launch of `relay`, and returns its key. A tag of 0 takes a new one. */
+/* Announces a launch of `relay`, and returns its key. A tag of 0 takes a new one. The key is 0 if a
+ * filter leaves it out; --kernel takes it for steps::relay<2>(int*). */
 uint32_t gpu_launch(uint64_t blocks, uint32_t block_threads, uint32_t tag, uint64_t grid_id);
 
 /* Returns how many words the record has, at most WT_MIN_RING_WORDS. */
 unsigned gpu_encode(uint32_t key, uint64_t block, const step *what, uint64_t *words);
-/* Waits for room, as a warp does. Returns the place after the record, or 0 if the channel was abandoned. */
+/* Waits for room, as a warp does. Returns the place after the record, or 0 if the channel was abandoned or a
+ * filter leaves it out. */
 uint64_t gpu_write(uint32_t key, uint64_t block, const step *what);
 /* Takes a record's place and never fills it, as a warp that is killed. */
 void gpu_leave_hole(uint32_t key, uint64_t block);
