@@ -14,13 +14,14 @@ TEST(libraries_are_told_from_the_users_files)
         "/usr/include/c++/12/bits/stl_algobase.h",
         "/home/user/venv/lib/python3.12/site-packages/triton/language/standard.py",
         "/pytorch/aten/src/ATen/native/cuda/CUDALoops.cuh",
+        "/tmp/torchinductor_user/ab/kernel.py",
     };
     static const char *const own[] = {
         "scale.cu",
         "/home/user/cuda/scale.cu",
         "/src/app/include/cuda/kernels.cuh",
         "/src/lib/cubes/march.cu",
-        "/tmp/torchinductor_user/ab/kernel.py",
+        "/home/user/torchinductor.py",
     };
     for (size_t i = 0; i < WT_COUNT(libraries); i++)
         if (!wt_is_library_path(libraries[i])) fail_msg("%s is a library's", libraries[i]);
