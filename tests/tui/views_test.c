@@ -206,6 +206,15 @@ TEST(a_recorded_timeline_has_its_ranges_streams_and_times)
     quit_browser();
 }
 
+TEST(memory_cells_stand_under_their_columns)
+{
+    browse(EXAMPLE("stencil_halo_off_by_one"));
+    see("oob-global");
+    press("6");
+    see("\n             +0       +1 ", "\n     0        -        - ", "\n   320        ·        · ");
+    quit_browser();
+}
+
 TEST(help_starts_with_the_keys_of_the_view_it_came_from)
 {
     browse(EXAMPLE("missing_tail_guard"), "--finding 1");
@@ -235,6 +244,7 @@ int main(void)
         cmocka_unit_test(a_hang_shows_where_every_warp_stands),
         cmocka_unit_test(a_finding_in_a_loop_opens_at_the_lap_that_failed),
         cmocka_unit_test(a_recorded_timeline_has_its_ranges_streams_and_times),
+        cmocka_unit_test(memory_cells_stand_under_their_columns),
         cmocka_unit_test(help_starts_with_the_keys_of_the_view_it_came_from),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -1,6 +1,7 @@
 /* The memory view's cells, and the words for the one under the cursor. */
 #include <inttypes.h>
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "tui/views/memory.h"
@@ -69,7 +70,8 @@ static void draw_cell(const wt_memory_state *view, wt_area area, int64_t element
                     : is_read_unwritten ? wt_phrase("unset")
                                         : wt_phrase("%s", it.is_written ? wt_glyph(WT_GLYPH_SPECK) : "-");
     wt_pen pen = wt_pen_on(area, ground);
-    wt_draw(&pen, style, "%*s%*s", area.width - padding(view), text.text, padding(view), "");
+    pen.x = WT_MAX(area.width - padding(view) - (int)mbstowcs(NULL, text.text, 0), 0);
+    wt_draw(&pen, style, "%s", text.text);
 }
 
 static void draw_cells(const wt_memory_state *view)
