@@ -76,7 +76,9 @@ static bool find(wt_browser *browser, bool backwards, wt_error *error)
 static bool accept_search(wt_browser *browser, const char *text, wt_error *error)
 {
     snprintf(browser->search, sizeof browser->search, "%s", text);
-    return !*text || find(browser, false, error);
+    if (!*text || find(browser, false, error)) return true;
+    *browser->search = '\0'; /* or it would take the next n and the next Esc */
+    return false;
 }
 
 static const wt_prompt_kind search_prompt = {"search", "text in a row, in any case; n and N find it again",

@@ -215,6 +215,21 @@ TEST(memory_cells_stand_under_their_columns)
     quit_browser();
 }
 
+TEST(a_search_that_finds_nothing_is_forgotten)
+{
+    browse(EXAMPLE("stencil_halo_off_by_one"), "--finding 1");
+    see("finding(1)");
+    press("4", "g", "/", "nowhere", "Enter");
+    see("step 1 of 8", "No row has");
+    press("Escape");
+    see("f filter");
+    press("n");
+    see("step 5 of 8");
+    press("Escape");
+    see("!filter:");
+    quit_browser();
+}
+
 TEST(help_starts_with_the_keys_of_the_view_it_came_from)
 {
     browse(EXAMPLE("missing_tail_guard"), "--finding 1");
@@ -245,6 +260,7 @@ int main(void)
         cmocka_unit_test(a_finding_in_a_loop_opens_at_the_lap_that_failed),
         cmocka_unit_test(a_recorded_timeline_has_its_ranges_streams_and_times),
         cmocka_unit_test(memory_cells_stand_under_their_columns),
+        cmocka_unit_test(a_search_that_finds_nothing_is_forgotten),
         cmocka_unit_test(help_starts_with_the_keys_of_the_view_it_came_from),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
