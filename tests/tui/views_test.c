@@ -203,6 +203,8 @@ TEST(a_recorded_timeline_has_its_ranges_streams_and_times)
     see("timeline.wtrace");
     press("2");
     see("4 launches on", "bars span", " us ", "; took ", "range     ", "!f filter", "!Enter thread map");
+    press("7");
+    see("The checks found no race, but 1 lists what was not checked.");
     quit_browser();
 }
 

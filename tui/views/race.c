@@ -47,10 +47,11 @@ static bool prepare(void *state, wt_area area, wt_error *error)
     if (!wt_checks_prepare(browser, error)) return false;
     view->finding = browser->finding ? race_from(browser, browser->finding->id - 1, 1) : NULL;
     if (!view->finding) view->finding = race_from(browser, 0, 1);
+    if (!view->finding && wt_filter_hides(&browser->filter))
+        return wt_fail(error, "No race has a thread that matches the filter.");
     if (!view->finding)
-        return wt_fail(error, wt_filter_hides(&browser->filter)
-                                  ? "No race has a thread that matches the filter."
-                                  : "The checks found no race.");
+        return wt_fail(error, "The checks found no race%s.",
+                       browser->findings.not_checked.count ? ", but 1 lists what was not checked" : "");
     browser->finding = view->finding;
     return wt_fill(browser, &view->slot, view->finding->id, "Reading both sides", load, view, error);
 }
