@@ -232,6 +232,17 @@ TEST(a_search_that_finds_nothing_is_forgotten)
     quit_browser();
 }
 
+TEST(a_vector_that_is_cut_short_still_shows_its_nan)
+{
+    browse(EXAMPLE("torch_log_of_negative"), "--finding 1", "NO_COLOR=1");
+    see("a cell is");
+    press("4");
+    see("20 +4928 has nan", "21 +4944 {0.6");
+    resize_screen(240, 40);
+    see("20 +4928 {0.100543104, 0.19877349, nan, -0.333266}");
+    quit_browser();
+}
+
 TEST(help_starts_with_the_keys_of_the_view_it_came_from)
 {
     browse(EXAMPLE("missing_tail_guard"), "--finding 1");
@@ -263,6 +274,7 @@ int main(void)
         cmocka_unit_test(a_recorded_timeline_has_its_ranges_streams_and_times),
         cmocka_unit_test(memory_cells_stand_under_their_columns),
         cmocka_unit_test(a_search_that_finds_nothing_is_forgotten),
+        cmocka_unit_test(a_vector_that_is_cut_short_still_shows_its_nan),
         cmocka_unit_test(help_starts_with_the_keys_of_the_view_it_came_from),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

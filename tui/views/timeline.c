@@ -116,10 +116,15 @@ static void draw_lane(const wt_browser *browser, wt_pen *pen, unsigned lane, siz
     bool is_bad_value = (step->specials.nan | step->specials.inf) >> lane & 1;
     wt_draw(pen, trouble && !is_bad_value ? WT_BAD : WT_ACCENT, "%s",
             address_label(browser->focus.launch, step, lane).text + name_bytes);
-    if (action.value_bytes)
-        wt_draw(pen, trouble ? WT_BAD : WT_PLAIN, " %s", wt_value_label(&action).text);
-    else if (trouble)
+    if (action.value_bytes) {
+        wt_label value = wt_value_label(&action);
+        /* Cutting a vector short could hide the element that matters. */
+        if (is_bad_value && *value.text == '{' && pen->x + 1 + (int)strlen(value.text) > pen->area.width)
+            value = wt_phrase("has %s", step->specials.nan >> lane & 1 ? "nan" : "inf");
+        wt_draw(pen, trouble ? WT_BAD : WT_PLAIN, " %s", value.text);
+    } else if (trouble) {
         wt_draw(pen, WT_BAD, " %s", step->access.oob >> lane & 1 ? "oob" : trouble);
+    }
 }
 
 static wt_label lanes_title(const wt_browser *browser, size_t name_bytes)
