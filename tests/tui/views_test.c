@@ -243,6 +243,15 @@ TEST(a_vector_that_is_cut_short_still_shows_its_nan)
     quit_browser();
 }
 
+TEST(steps_without_source_lines_show_their_instructions)
+{
+    browse(EXAMPLE("torch_log_of_negative"), "--finding 1");
+    see("a cell is");
+    press("4");
+    see("00c0  LDG.E.128 R8", "0d80  STG.E.128", "\n vectorized_elementwise_kernel+0xd80");
+    quit_browser();
+}
+
 TEST(help_starts_with_the_keys_of_the_view_it_came_from)
 {
     browse(EXAMPLE("missing_tail_guard"), "--finding 1");
@@ -275,6 +284,7 @@ int main(void)
         cmocka_unit_test(memory_cells_stand_under_their_columns),
         cmocka_unit_test(a_search_that_finds_nothing_is_forgotten),
         cmocka_unit_test(a_vector_that_is_cut_short_still_shows_its_nan),
+        cmocka_unit_test(steps_without_source_lines_show_their_instructions),
         cmocka_unit_test(help_starts_with_the_keys_of_the_view_it_came_from),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -77,7 +77,12 @@ static void draw_row(const void *state, wt_pen *pen, size_t row)
     if (trouble && pen->copy) wt_draw(pen, WT_BAD, " %s", trouble);
     wt_place place = wt_place_at(browser->trace, step->site.function, step->site.offset);
     pen->x++;
-    wt_draw_line_of(pen, &place);
+    if (place.line || !place.instruction) {
+        wt_draw_line_of(pen, &place);
+    } else { /* The function's name would fill the row, and stands above the lanes anyway. */
+        wt_draw(pen, WT_ACCENT, "%04" PRIx64 "  ", place.offset);
+        wt_draw(pen, WT_PLAIN, "%s", place.instruction->text);
+    }
 }
 
 static wt_label address_label(const wt_launch *launch, const wt_walk_step *step, unsigned lane)
