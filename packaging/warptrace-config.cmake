@@ -26,18 +26,24 @@ function(warptrace_add_test)
     if(NOT DEFINED given_WORKING_DIRECTORY)
         set(given_WORKING_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}")
     endif()
-    list(GET given_COMMAND 0 program)
-    list(REMOVE_AT given_COMMAND 0)
-    if(TARGET "${program}")
-        set(program "$<TARGET_FILE:${program}>")
+    # Each word gets a variable of its own: an expanded list would drop empty words.
+    set(words "")
+    set(count 0)
+    foreach(word IN LISTS given_COMMAND)
+        set(word_${count} "${word}")
+        string(APPEND words " \"\${word_${count}}\"")
+        math(EXPR count "${count} + 1")
+    endforeach()
+    if(TARGET "${word_0}")
+        set(word_0 "$<TARGET_FILE:${word_0}>")
     endif()
 
     file(MAKE_DIRECTORY "${WARPTRACE_RESULTS_DIR}")
     string(REPLACE "/" "-" file_name "${given_NAME}")
     string(REPLACE "%" "%%" stem "${WARPTRACE_RESULTS_DIR}/${file_name}")
-    add_test(NAME "${given_NAME}"
-        COMMAND warptrace::warptrace check -o "${stem}.wtrace" --junit "${stem}.xml"
-                ${WARPTRACE_TEST_OPTIONS} ${given_OPTIONS} -- "${program}" ${given_COMMAND}
-        WORKING_DIRECTORY "${given_WORKING_DIRECTORY}")
+    cmake_language(EVAL CODE [[
+        add_test(NAME "${given_NAME}" WORKING_DIRECTORY "${given_WORKING_DIRECTORY}"
+            COMMAND warptrace::warptrace check -o "${stem}.wtrace" --junit "${stem}.xml"
+                    ${WARPTRACE_TEST_OPTIONS} ${given_OPTIONS} --]] "${words})")
     set_tests_properties("${given_NAME}" PROPERTIES LABELS warptrace)
 endfunction()
