@@ -20,9 +20,19 @@ typedef struct {
     wt_repository repository;
 } writer;
 
+/* In a message `{0}` is a placeholder, so braces that are text, as in a lambda's name, are doubled. */
 static json_t *text_object(const char *text)
 {
-    return json_pack("{so}", "text", wt_json_text(text));
+    char *escaped = malloc(2 * strlen(text) + 1), *at = escaped;
+    if (!escaped) return NULL;
+    for (; *text; text++) {
+        if (*text == '{' || *text == '}') *at++ = *text;
+        *at++ = *text;
+    }
+    *at = '\0';
+    json_t *object = json_pack("{so}", "text", wt_json_text(escaped));
+    free(escaped);
+    return object;
 }
 
 static json_t *uri(const char *scheme, const char *path, const char *ending)

@@ -117,6 +117,12 @@ class Sarif(unittest.TestCase):
         self.assertEqual(unquote_to_bytes(uri), b"a b#%\xc3\xa9\xff/<i>]]>.cu")
         self.assertNotIn("\x1b", result.message.text)
 
+    def test_braces_are_no_placeholders(self) -> None:
+        rules = saved("{0}.rules", 'never braces: store && kernel != "{lambda()#1}"\nignore hang\n')
+        run = run_of(made("clean"), "--rules", rules)
+        self.assertIn('"{lambda()#1}"', run.results[0].message.text.format())
+        self.assertIn("{0}.rules", run.invocations[0].tool_execution_notifications[0].message.text.format())
+
     def test_known_findings_stay_in_after_the_new(self) -> None:
         results = run_of(made("store_and_shift"), "--baseline", baseline("store")).results
         self.assertEqual([result.baseline_state for result in results], ["new", "unchanged"])
