@@ -125,6 +125,16 @@ TEST(odd_numbers_and_text_survive)
     }
 }
 
+TEST(values_that_begin_past_the_sample_are_read_as_the_manual_says)
+{
+    const char *trace = EXAMPLE("torch_log_of_negative");
+    const char *counts = "select count(value), count(*) filter (isnan(value::double)) from";
+    const char *of_csv = sql(format_text("%s %s", counts, exported("csv", trace)));
+    assert_null(strstr(of_csv, "|0\n"));
+    assert_string_equal(
+        sql(format_text("%s read_json(%s, sample_size = -1)", counts, exported("jsonl", trace))), of_csv);
+}
+
 static const char *timeline_trace(void)
 {
     trace_builder *t = trace_begin(.engine = WT_ENGINE_TIMELINE);
@@ -199,6 +209,7 @@ int main(void)
         cmocka_unit_test(a_poll_is_a_row_each_time_unless_folded),
         cmocka_unit_test(billions_of_polls_are_refused_and_leave_no_file),
         cmocka_unit_test(odd_numbers_and_text_survive),
+        cmocka_unit_test(values_that_begin_past_the_sample_are_read_as_the_manual_says),
         cmocka_unit_test(a_timeline_gives_its_launches),
         cmocka_unit_test(host_rows_are_narrowed_with_the_launches),
         cmocka_unit_test(bad_requests_are_refused),
