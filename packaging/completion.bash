@@ -57,7 +57,9 @@ _warptrace() {
     # Bash makes a word of each = and :, so that a value may be several.
     for ((at = 2; at < COMP_CWORD; at++)); do
         name=${COMP_WORDS[at]}
-        if [[ $name == [=:] ]]; then
+        if [[ $name == --color && ${COMP_WORDS[at + 1]} == = ]]; then
+            wanted='auto|always|never'
+        elif [[ $name == [=:] ]]; then
             wanted=${wanted:-FILE}
         elif [[ $wanted ]]; then
             wanted=''
