@@ -184,7 +184,7 @@ void wt_run_session(int fd, const wt_capture *capture, wt_ending_finder *find_en
     ok = ok && (with.pulse || wt_fail(error, "cannot share memory with the program: %m"));
     ok = ok && listen_until_over(&with, error) && check_attached(&with, find_ending, context, error);
     if (!ok) shutdown(fd, SHUT_RDWR); /* the program runs on alone */
-    if (with.recorder) {
+    if (with.pulse && with.recorder) {
         ok &= wt_recorder_stop(with.recorder, ok ? NULL : error->message, ok ? error : NULL);
         with.pulse->is_finishing = true;
         if (!with.ending.how && find_ending && !recording->has_enough)

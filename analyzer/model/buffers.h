@@ -37,7 +37,7 @@ typedef struct wt_buffer {
 
 static inline bool wt_buffer_has_trait(const wt_buffer *buffer, wt_sub_buffer_trait trait)
 {
-    return buffer->is_sub_buffer && buffer->allocation->sub_buffer.traits & trait;
+    return buffer->is_sub_buffer && buffer->allocation && buffer->allocation->sub_buffer.traits & trait;
 }
 
 static inline bool wt_buffer_is_tensor(const wt_buffer *buffer)

@@ -75,7 +75,7 @@ static void interpret(const wt_record_header *header, const wt_record_fields *fi
 bool wt_ring_peek(const wt_ring *ring, wt_record *record)
 {
     wt_record_header header;
-    wt_record_extra extra;
+    wt_record_extra extra = {0};
     if (!wt_ring_read_cell(ring, 0, WT_TAG_HEADER, header.words)) return false;
     if (header.has_extra && !wt_ring_read_cell(ring, WT_CELL_WORDS, WT_TAG_PAYLOAD, extra.words))
         return false;

@@ -201,7 +201,7 @@ TEST(a_buffer_that_is_exported_to_other_processes_counts_as_written)
     for (int is_another = 0; is_another < 2; is_another++) {
         program p = begin();
         uint64_t another = trace_allocate(p.t, BYTES);
-        trace_host(p.t, WT_HOST_EXPORT, .memory = {is_another ? another : p.buffer});
+        trace_host(p.t, WT_HOST_EXPORT, .memory = {.address = is_another ? another : p.buffer});
         assert_int_equal(read_all(&p), is_another ? THREADS : 0);
     }
 }
