@@ -229,6 +229,11 @@ bool wt_gather_flush(wt_gather *gather, wt_error *error)
     return ok;
 }
 
+bool wt_gather_is_between_blocks(const wt_gather *gather)
+{
+    return !gather->running.count;
+}
+
 static bool end_block(wt_gather *gather, wt_pile *block, wt_error *error)
 {
     if (!wt_array_push(&gather->ready, block)) return wt_fail_memory(error);

@@ -47,6 +47,7 @@ bool wt_gather_add(wt_gather *gather, wt_record *record, wt_error *error);
 /* The same for the short records at the ring's tail, which are most, until one that is not or `limit` words
  * of the ring have been read. Leaves the stamp of the last in `stamp`. */
 bool wt_gather_add_short(wt_gather *gather, wt_ring *ring, uint64_t limit, uint32_t *stamp, wt_error *error);
+bool wt_gather_is_between_blocks(const wt_gather *gather);
 /* Writes all that it holds. */
 bool wt_gather_flush(wt_gather *gather, wt_error *error);
 

@@ -11,6 +11,10 @@ enum { VISIT_WORDS = 8192 /* then a ring's room is handed back, and the next has
  * time in every search, so a visit begins only a few. They then also end in nearly their order. */
 enum { VISIT_LAUNCHES = 2 };
 
+/* A thread that is held up keeps launches from finishing. Past this many, the others let go of those in which
+ * they have no block running. */
+enum { PATIENT_LAUNCHES = 32 };
+
 static const uint64_t FLUSH_NS = 500 * WT_MILLISECOND_NS, FIRST_NAP_NS = 20000,
                       LONGEST_NAP_NS = WT_MILLISECOND_NS;
 
@@ -140,13 +144,15 @@ static void salvage(wt_worker *worker, wt_ring *ring)
                           : WT_CELL_WORDS;
 }
 
-/* Writes what has waited long enough, and lets go of the launches that are over. */
+/* Writes what has waited long enough, and lets go of the launches that are over for this thread. */
 static void tidy(wt_worker *worker, bool is_last)
 {
     size_t kept = 0;
     for (size_t i = 0; i < worker->launches.count; i++) {
         held_launch *launch = &worker->launches.items[i];
-        bool is_over = is_last || wt_flight_is_finished(launch->flight);
+        bool is_over =
+            is_last || wt_flight_is_finished(launch->flight) ||
+            (worker->launches.count > PATIENT_LAUNCHES && wt_gather_is_between_blocks(launch->gather));
         if (!worker->has_failed && (is_over || worker->now_ns - launch->flushed_ns >= FLUSH_NS)) {
             worker->has_failed = !wt_gather_flush(launch->gather, &worker->error);
             launch->flushed_ns = worker->now_ns;

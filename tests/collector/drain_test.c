@@ -123,6 +123,19 @@ TEST(launches_stay_apart_when_tags_wrap)
         assert_int_equal(records[i], 5);
 }
 
+TEST(launches_that_are_let_go_between_blocks_stay_whole)
+{
+    enum { LAUNCHES = 2000 };
+    const recorded *run = record_scene("staggered", "2000");
+    assert_whole(run);
+    assert_int_equal(count_host_events(run, WT_HOST_LAUNCH_END, WT_LAUNCH_FINISHED, NULL), LAUNCHES);
+    uint64_t records[LAUNCHES] = {0};
+    for (size_t i = 0; i < run->contents->chunk_count; i++)
+        records[run->contents->chunks[i].launch] += run->contents->chunks[i].records;
+    for (size_t i = 0; i < LAUNCHES; i++)
+        assert_int_equal(records[i], 10);
+}
+
 typedef struct {
     uint64_t events, repeats, timed_exits;
 } polls;
@@ -251,6 +264,7 @@ int main(void)
         cmocka_unit_test(scheduling_does_not_spoil_compression),
         cmocka_unit_test(nodes_that_share_a_tag_keep_their_own_threads),
         cmocka_unit_test(launches_stay_apart_when_tags_wrap),
+        cmocka_unit_test(launches_that_are_let_go_between_blocks_stay_whole),
         cmocka_unit_test(polls_fold_and_keep_their_count_and_times),
         cmocka_unit_test(a_launch_that_only_polls_is_ended_at_the_timeout),
         cmocka_unit_test(waiting_for_withheld_lanes_is_a_stall_and_no_hang),

@@ -111,6 +111,19 @@ static void many(void)
         copy_block(gpu_launch(1, WT_WARP_LANES, 0, 1), 0, 1);
 }
 
+/* So many launches of two blocks. No second block comes before the last first one, as when a ring is late. */
+static void staggered(void)
+{
+    gpu_open();
+    uint32_t *keys = calloc(number, sizeof *keys);
+    for (uint64_t i = 0; keys && i < number; i++)
+        copy_block(keys[i] = gpu_launch(2, WT_WARP_LANES, 0, 1), 0, 1);
+    wt_sleep_ns(PAUSE_NS);
+    for (uint64_t i = 0; keys && i < number; i++)
+        copy_block(keys[i], 1, 1);
+    free(keys);
+}
+
 static void send_on_stream(wt_host_kind kind, uint64_t first_field, uint64_t second_field)
 {
     wt_send_event(
@@ -370,6 +383,7 @@ static const struct {
     {"overrun", overrun},
     {"random", random_kernel},
     {"many", many},
+    {"staggered", staggered},
     {"steps", steps},
     {"crash", crash_after_steps},
     {"persistent", steps_beside_a_persistent_kernel},
