@@ -49,10 +49,25 @@ static const wt_launch *failed_launch(const wt_trace *trace, const wt_host_event
     for (size_t i = 0; i < trace->launch_count && trace->launches[i].position < position; i++) {
         const wt_launch *launch = &trace->launches[i];
         if (event->context && launch->event->context != event->context) continue;
-        bool may_have_queued = !launch->strand_count && i >= trace->first_unseen && !wt_is_timeline(trace);
-        if ((launch->recorded || wt_is_timeline(trace)) && (!launch->finished || launch->flags & WT_WITHHELD))
+        bool may_have_queued = !launch->strand_count && i >= trace->first_unseen;
+        if (launch->recorded && (!launch->finished || launch->flags & WT_WITHHELD))
             return may_have_queued ? NULL : launch;
     }
+    return NULL;
+}
+
+/* The same in a timeline, if only one can be meant: a fault can cost the launches before it their times. */
+static const wt_launch *untimed_launch(const wt_trace *trace, const wt_host_event *event, wt_finding *finding)
+{
+    wt_launch_count untimed = {0};
+    for (size_t i = 0; i < trace->launch_count && trace->launches[i].position < finding->position; i++) {
+        const wt_launch *launch = &trace->launches[i];
+        if (!launch->finished && (!event->context || launch->event->context == event->context))
+            wt_count_launch(&untimed, launch);
+    }
+    if (untimed.count < 2) return untimed.first;
+    wt_finding_detail(finding, "suspects", "%s, which were not seen to end",
+                      wt_launches_label(&untimed).text);
     return NULL;
 }
 
@@ -83,7 +98,10 @@ static bool report(const wt_checking *checking, size_t position, wt_map *counts)
     describe(finding, event, text);
     finding->position = position;
     finding->ends_launch = is_sticky;
-    const wt_launch *launch = is_sticky ? failed_launch(checking->trace, event, position) : NULL;
+    if (!is_sticky) return true;
+    const wt_launch *launch = wt_is_timeline(checking->trace)
+                                  ? untimed_launch(checking->trace, event, finding)
+                                  : failed_launch(checking->trace, event, position);
     if (launch) wt_finding_add_threads(finding, launch->number, NULL);
     return true;
 }

@@ -27,6 +27,7 @@ void wt_sum_launch(wt_launch_sums *sums, const wt_trace *trace, const wt_launch 
     bool is_unfinished = (launch->recorded || wt_is_timeline(trace)) && !launch->finished;
     sums->unfinished += is_unfinished;
     if (is_unfinished && !sums->first_unfinished) sums->first_unfinished = launch;
+    if (is_unfinished) sums->last_unfinished = launch;
     add_time(sums, launch);
     wt_accumulate(&sums->threads, launch->thread_count);
     for (size_t i = 0; i < launch->strand_count; i++)
@@ -111,8 +112,10 @@ char *wt_overview_next_command(const wt_overview *overview)
     size_t size_bytes;
     FILE *out = suspect ? open_memstream(&command, &size_bytes) : NULL;
     if (!out) return NULL;
-    fprintf(out, "warptrace record -o launch%" PRIu64 ".wtrace --launch %" PRIu64 " --", suspect->number,
+    fprintf(out, "warptrace record -o launch%" PRIu64 ".wtrace --launch %" PRIu64, suspect->number,
             suspect->number);
+    if (overview->total.unfinished > 1) fprintf(out, "-%" PRIu64, overview->total.last_unfinished->number);
+    fputs(" --", out);
     wt_print_arguments(out, &overview->trace->contents->process);
     fclose(out);
     return command;

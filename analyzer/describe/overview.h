@@ -15,7 +15,7 @@ typedef struct {
     /* Of the launches that have true times. */
     uint64_t timed, gpu_ns;
     const wt_launch *longest;
-    const wt_launch *first_unfinished;
+    const wt_launch *first_unfinished, *last_unfinished;
     uint64_t most_registers, most_shared_bytes;
 } wt_launch_sums;
 
@@ -41,8 +41,8 @@ void wt_overview_free(wt_overview *overview);
 /* Of a timeline trace: the launch most worth recording in full, which is the first that was not seen to end,
  * or else the longest of the kernel that took the most time. NULL if there is none. */
 const wt_launch *wt_overview_suspect(const wt_overview *overview);
-/* The command that records that launch in full, quoted for a shell. The caller frees it. NULL if there is no
- * such launch, or memory ran out. */
+/* The command that records that launch in full, and all up to the last that was not seen to end, quoted for a
+ * shell. The caller frees it. NULL if there is no such launch, or memory ran out. */
 char *wt_overview_next_command(const wt_overview *overview);
 
 /* Lists at most `kernel_limit` kernels, and as many ranges. */

@@ -95,9 +95,9 @@ void wt_print_time_tables(FILE *out, const wt_overview *overview, size_t limit)
     if (!command) return;
     fputc('\n', out);
     wt_print_text(out, wt_launches_label(&(wt_launch_count){suspect, 1}).text);
-    fprintf(out, " is the %s. To record it in full:\n  %s\n",
+    fprintf(out, " is the %s. To record %s in full:\n  %s\n",
             suspect->finished ? "longest of the kernel that took the most time"
                               : "first that was not seen to end",
-            command);
+            overview->total.unfinished > 1 ? "all those" : "it", command);
     free(command);
 }

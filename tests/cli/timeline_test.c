@@ -78,19 +78,34 @@ TEST(a_launch_gets_times_that_came_with_its_end)
     assert_contains(run_warptrace("info", trace_end(t)).out, "60.0 s 100.0%");
 }
 
-TEST(the_launch_that_failed_is_named_by_info_and_by_report)
+static const char *failed_step(bool has_another)
 {
     trace_builder *t = begin_step();
     timed_launch(t, trace_function(t, "scatter()"));
-    timed_launch(t, trace_function(t, "queued()"));
+    if (has_another) timed_launch(t, trace_function(t, "gather()"));
     trace_host(t, WT_HOST_CUDA_ERROR, .flags = WT_ERROR_STICKY, .error = {ILLEGAL_ADDRESS},
                .data = "cudaMemcpy");
-    const char *trace = trace_end(t);
-    assert_contains(run_warptrace("info", trace).out,
-                    "launch 3 (scatter) is the first that was not seen to end");
+    return trace_end(t);
+}
+
+TEST(the_launch_that_failed_is_named_by_info_and_by_report)
+{
+    const char *trace = failed_step(false), *info = run_warptrace("info", trace).out;
+    assert_contains(info, "launch 3 (scatter) is the first that was not seen to end");
+    assert_contains(info, "--launch 3 --");
     run_result report = run_warptrace("report", trace);
     assert_status(report, 1);
     assert_contains(report.out, "in scatter (launch 3)");
+}
+
+TEST(of_several_launches_without_times_none_is_blamed_and_all_are_to_be_recorded)
+{
+    const char *trace = failed_step(true);
+    assert_contains(run_warptrace("info", trace).out, "--launch 3-4 --");
+    run_result report = run_warptrace("report", trace);
+    assert_status(report, 1);
+    assert_contains(report.out, "launch 3 (scatter) and 1 more, which were not seen to end");
+    assert_null(strstr(report.out, "in scatter"));
 }
 
 TEST(a_timeline_does_not_pass_for_checked)
@@ -137,6 +152,7 @@ int main(void)
         cmocka_unit_test(a_recorded_timeline_has_its_times),
         cmocka_unit_test(a_launch_gets_times_that_came_with_its_end),
         cmocka_unit_test(the_launch_that_failed_is_named_by_info_and_by_report),
+        cmocka_unit_test(of_several_launches_without_times_none_is_blamed_and_all_are_to_be_recorded),
         cmocka_unit_test(a_timeline_does_not_pass_for_checked),
         cmocka_unit_test(every_reader_works_or_says_what_it_lacks),
         cmocka_unit_test(options_that_need_warps_are_refused_in_either_order),
