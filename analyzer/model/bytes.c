@@ -131,6 +131,13 @@ static void change_leaf(leaf *bitmap, wt_span span, bool present)
         change_word(bitmap, i, word_bits(span, i), present);
 }
 
+/* A chunk's blocks lie far apart, so its leaves are mostly empty. */
+static void change_by_leaf(leaf *bitmap, const leaf *other, bool present)
+{
+    for (size_t i = 0; i < LEAF_WORDS; i++)
+        if (other->words[i]) change_word(bitmap, i, other->words[i], present);
+}
+
 /* The part of a span, counted from a node's start, that lies in one of its slots, counted from that. */
 static wt_span part_in_slot(wt_span span, unsigned level, size_t index)
 {
@@ -148,8 +155,7 @@ static bool change_all(void **slot, unsigned level, const void *other, bool pres
     }
     if (!expand(slot, level)) return false;
     bool ok = true;
-    for (size_t i = 0; level == 0 && i < LEAF_WORDS; i++)
-        change_word(*slot, i, ((const leaf *)other)->words[i], present);
+    if (level == 0) change_by_leaf(*slot, other, present);
     for (uint64_t left = level ? ((const branch *)other)->used : 0; ok && left; left &= left - 1) {
         branch *inner = *slot;
         size_t i = lowest_bit(left);
