@@ -35,7 +35,8 @@ static bool locate(const uint32_t shape[3], const uint64_t at[3], uint64_t *line
     return at[0] < shape[0] && at[1] < shape[1] && at[2] < shape[2];
 }
 
-/* The first stopped launch that has this thread, preferring one whose code has an assert. */
+/* The first stopped launch that has this thread, preferring one whose code has an assert. In a timeline it
+ * must be the only one, as an assert can cost the launches before it their times. */
 static const wt_launch *find_launch(const check_state *check, size_t position, wt_thread *thread)
 {
     const wt_host_event *event = &check->checking.trace->contents->host_events[position];
@@ -46,6 +47,7 @@ static const wt_launch *find_launch(const check_state *check, size_t position, w
         if (!locate(launch->grid, event->failed_assert.block, &block) ||
             !locate(launch->block, event->failed_assert.thread, &index))
             continue;
+        if (found && wt_is_timeline(check->checking.trace)) return NULL;
         if (found && (found->code_flags & WT_FAILS_ASSERT || !(launch->code_flags & WT_FAILS_ASSERT)))
             continue;
         found = launch;

@@ -108,6 +108,27 @@ TEST(of_several_launches_without_times_none_is_blamed_and_all_are_to_be_recorded
     assert_null(strstr(report.out, "in scatter"));
 }
 
+static const char *report_of_assert(int threads_before)
+{
+    trace_builder *t = begin_step();
+    timed_launch(t, trace_function(t, "before()"), .block = {threads_before});
+    timed_launch(t, trace_function(t, "insist()"), .block = {64});
+    static const char texts[] = "k.cu\0void insist()\0i < n";
+    trace_host(t, WT_HOST_ASSERT, .failed_assert = {.line = 7, .thread = {40}}, .data = texts,
+               .data_bytes = sizeof texts - 1);
+    run_result report = run_warptrace("report", trace_end(t));
+    assert_status(report, 1);
+    return report.out;
+}
+
+TEST(an_assert_names_a_launch_without_times_only_if_no_other_has_its_thread)
+{
+    assert_contains(report_of_assert(32), "in insist (launch 4)");
+    const char *doubtful = report_of_assert(64);
+    assert_contains(doubtful, "void insist()");
+    assert_null(strstr(doubtful, "(launch"));
+}
+
 TEST(a_timeline_does_not_pass_for_checked)
 {
     const char *trace = trace_end(begin_step());
@@ -153,6 +174,7 @@ int main(void)
         cmocka_unit_test(a_launch_gets_times_that_came_with_its_end),
         cmocka_unit_test(the_launch_that_failed_is_named_by_info_and_by_report),
         cmocka_unit_test(of_several_launches_without_times_none_is_blamed_and_all_are_to_be_recorded),
+        cmocka_unit_test(an_assert_names_a_launch_without_times_only_if_no_other_has_its_thread),
         cmocka_unit_test(a_timeline_does_not_pass_for_checked),
         cmocka_unit_test(every_reader_works_or_says_what_it_lacks),
         cmocka_unit_test(options_that_need_warps_are_refused_in_either_order),
