@@ -40,8 +40,7 @@ target_link_libraries(warptrace PRIVATE
 set_target_properties(warptrace PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 install(TARGETS warptrace RUNTIME DESTINATION bin)
 
-# A toolkit without nvdisasm gets it from scripts/setup. The command looks for it beside the injector.
-set(fetched_nvdisasm ${PROJECT_SOURCE_DIR}/.deps/nvidia/bin/nvdisasm)
-if(EXISTS ${fetched_nvdisasm})
-    wt_use_nvidia_file(${fetched_nvdisasm} nvdisasm)
+# The command looks for nvdisasm beside the injector.
+if(EXISTS ${WT_FETCHED_NVDISASM})
+    wt_use_nvidia_file(${WT_FETCHED_NVDISASM} nvdisasm)
 endif()

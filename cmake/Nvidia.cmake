@@ -3,6 +3,9 @@
 
 set(WT_LIBRARY_DIR lib/warptrace)
 
+# A toolkit without nvdisasm gets it from scripts/setup.
+set(WT_FETCHED_NVDISASM ${PROJECT_SOURCE_DIR}/.deps/nvidia/bin/nvdisasm)
+
 # It must never lead to the toolkit's stand-in for the driver, in lib64/stubs.
 set(WT_ENGINE_RPATH "$ORIGIN")
 foreach(toolkit /usr/local/cuda-13 /usr/local/cuda)

@@ -16,9 +16,8 @@ target_compile_options(test_symbols_stacks PRIVATE -g -fno-optimize-sibling-call
 # The rest need cubins, and are skipped without a compiler that makes them for every architecture.
 wt_add_test(cubin wt_symbols wt_test_support)
 wt_add_test(symbolizer wt_symbols wt_test_support ${CMAKE_DL_LIBS})
-set(fetched_nvdisasm ${PROJECT_SOURCE_DIR}/.deps/nvidia/bin/nvdisasm)
-if(EXISTS ${fetched_nvdisasm})
-    set_property(TEST symbols.symbolizer APPEND PROPERTY ENVIRONMENT WARPTRACE_NVDISASM=${fetched_nvdisasm})
+if(EXISTS ${WT_FETCHED_NVDISASM})
+    set_property(TEST symbols.symbolizer APPEND PROPERTY ENVIRONMENT WARPTRACE_NVDISASM=${WT_FETCHED_NVDISASM})
 endif()
 
 find_program(WT_TEST_NVCC nvcc HINTS ENV CUDA_HOME PATHS /usr/local/cuda PATH_SUFFIXES bin)
