@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "analyzer/model/values.h"
+#include "base/text.h"
 
 enum { REGISTER_BYTES = 4, INSTRUCTIONS_FOLLOWED = 64 };
 
@@ -48,7 +49,7 @@ static bool is_arithmetic(const char *opcode)
                                          "DADD",  "DMUL",  "DFMA",  "DSETP", "HADD2",     "HMUL2",
                                          "IADD3", "VIADD", "ISETP", "IMAD ", "IMAD.WIDE", "I2F"};
     for (size_t i = 0; i < WT_COUNT(starts); i++)
-        if (strncmp(opcode, starts[i], strlen(starts[i])) == 0) return true;
+        if (wt_starts_with(opcode, starts[i])) return true;
     return false;
 }
 
@@ -66,7 +67,7 @@ static uint32_t computed_bytes(const wt_code *code, const wt_instruction *load, 
     for (const wt_instruction *next = load + 1; open && left-- > 0; next++) {
         const char *opcode = opcode_of(next->text), *sources = strchr(opcode, ',');
         uint32_t named = registers_in(opcode, first, count);
-        if (named && strncmp(opcode, "ST", strlen("ST")) == 0) break;
+        if (named && wt_starts_with(opcode, "ST")) break;
         uint32_t inputs = sources && is_arithmetic(opcode) ? registers_in(sources, first, count) & open : 0;
         WT_EACH_LANE (index, inputs)
             bytes |= low_bits(REGISTER_BYTES) << index * REGISTER_BYTES;

@@ -130,8 +130,7 @@ bool wt_stack_is_librarys(const wt_trace *trace, uint64_t id)
     const wt_stack *stack = &trace->contents->stacks[id];
     for (size_t i = 0; i < stack->frame_count && stack->frames[i].is_library; i++) {
         const char *object = base_name(stack->frames[i].object);
-        if (strncmp(object, "lib", strlen("lib")) == 0 && strncmp(object, "libcuda", strlen("libcuda")) != 0)
-            return true;
+        if (wt_starts_with(object, "lib") && !wt_starts_with(object, "libcuda")) return true;
     }
     return false;
 }
@@ -140,8 +139,7 @@ bool wt_launch_is_from_library(const wt_trace *trace, const wt_launch *launch)
 {
     static const char *const namespaces[] = {"cub::", "thrust::", "cutlass::"};
     for (size_t i = 0; i < WT_COUNT(namespaces); i++)
-        if (strncmp(launch->signature->qualified_name, namespaces[i], strlen(namespaces[i])) == 0)
-            return true;
+        if (wt_starts_with(launch->signature->qualified_name, namespaces[i])) return true;
     return wt_stack_is_librarys(trace, launch->event->stack);
 }
 

@@ -25,7 +25,7 @@ static bool matches_in_any_scope(const char *name, const char *glob)
     for (;;) {
         if (wt_glob_matches(glob, name)) return true;
         static const char anonymous[] = "(anonymous namespace)";
-        if (strncmp(name, anonymous, strlen(anonymous)) == 0) name += strlen(anonymous);
+        if (wt_starts_with(name, anonymous)) name += strlen(anonymous);
         name += strcspn(name, ":<(");
         if (strncmp(name, "::", 2) != 0) return false;
         name += 2;

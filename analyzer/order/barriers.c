@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "analyzer/order/scribe_parts.h"
+#include "base/text.h"
 
 enum { EVERY_BARRIER = (1 << WT_NAMED_BARRIERS) - 1 };
 
@@ -11,7 +12,7 @@ enum { EVERY_BARRIER = (1 << WT_NAMED_BARRIERS) - 1 };
 static uint32_t barriers_named(const char *text)
 {
     const char *opcode = strstr(text, "BAR"), *operands = opcode ? strchr(opcode, ' ') : NULL;
-    if (!operands || strncmp(operands, " 0x", strlen(" 0x")) != 0) return EVERY_BARRIER;
+    if (!operands || !wt_starts_with(operands, " 0x")) return EVERY_BARRIER;
     return 1U << strtoul(operands, NULL, 0) % WT_NAMED_BARRIERS;
 }
 

@@ -1,7 +1,8 @@
 #include "analyzer/order/generated.h"
 
 #include <fnmatch.h>
-#include <string.h>
+
+#include "base/text.h"
 
 typedef enum { BY_HAND, BY_TRITON, BY_LIBRARY } author;
 
@@ -11,8 +12,7 @@ static author author_of(const wt_trace *trace, const wt_launch *launch, const wt
 {
     wt_place place = wt_place_at(trace, site->function, site->offset);
     if (!place.line) return wt_stack_is_librarys(trace, launch->event->stack) ? BY_LIBRARY : BY_HAND;
-    if (fnmatch("*.py", place.file, 0) != 0 || strncmp(launch->function->symbol, "_Z", strlen("_Z")) == 0)
-        return BY_HAND;
+    if (fnmatch("*.py", place.file, 0) != 0 || wt_starts_with(launch->function->symbol, "_Z")) return BY_HAND;
     return place.is_library ? BY_LIBRARY : BY_TRITON;
 }
 

@@ -5,6 +5,7 @@
 
 #include "analyzer/report/printer.h"
 #include "analyzer/rules/scope.h"
+#include "base/text.h"
 
 enum { KERNEL_NAME_BYTES = 60, RANK_RANGES = 12 };
 
@@ -26,7 +27,7 @@ const char *wt_program_name(const wt_trace *trace)
 {
     const wt_process *process = &trace->contents->process;
     const char *name = process->argument_count ? basename(process->arguments[0]) : "";
-    bool is_python = strncmp(name, "python", strlen("python")) == 0;
+    bool is_python = wt_starts_with(name, "python");
     for (size_t i = 1; is_python && i < process->argument_count; i++)
         if (process->arguments[i][0] != '-' && strcmp(process->arguments[i - 1], "-c") != 0)
             return basename(process->arguments[i]);
