@@ -121,7 +121,7 @@ static bool may_cause(const wt_finding *cause, const wt_finding *effect)
 {
     for (const wt_finding *link = cause; link; link = link->cause)
         if (link == effect) return false;
-    return cause->severity >= effect->severity && cause->occurrences.count > 0;
+    return cause->severity >= effect->severity;
 }
 
 static bool follows_rule(size_t rule, const wt_finding *cause, const wt_finding *effect)

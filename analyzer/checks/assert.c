@@ -180,7 +180,9 @@ static bool report(const wt_checking *checking, failure *failed)
                        wt_threads_do(failed->launch, wt_threads_count(&failed->threads), "fail").text,
                        expression);
     } else {
-        wt_finding_say(finding, "`assert(%s)` fails in a launch that was not recorded", expression);
+        wt_finding_say(finding, "`assert(%s)` fails in %s", expression,
+                       wt_is_timeline(checking->trace) ? "one of the launches that were not seen to end"
+                                                       : "a launch that was not recorded");
         wt_finding_detail(finding, "function", "%s", wt_host_text(failed->event, FUNCTION_TEXT));
     }
     return true;

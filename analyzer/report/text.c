@@ -3,6 +3,7 @@
 
 #include <ctype.h>
 
+#include "analyzer/model/times.h"
 #include "analyzer/report/baseline.h"
 #include "analyzer/report/phrases.h"
 
@@ -142,7 +143,7 @@ static void print_hints(wt_text *self)
     if (first == end || first->finding->severity == WT_NOTE) return;
     const wt_finding *finding = first->finding;
     bool lacks_values = finding->occurrences.count > 0 && finding->occurrences.items[0].threads.count > 0 &&
-                        !finding->explanation.predicate &&
+                        !finding->explanation.predicate && !wt_is_timeline(first->trace) &&
                         first->trace->contents->process.values != WT_VALUES_ALL;
     if (lacks_values)
         wt_say_line(&self->out, WT_DIM,

@@ -6,7 +6,7 @@
 #include "tests/support/test.h"
 #include "tests/support/timeline.h"
 
-enum { ILLEGAL_ADDRESS = 700 };
+enum { ILLEGAL_ADDRESS = 700, FAILED_ASSERT = 710 };
 
 static trace_builder *begin_step(void)
 {
@@ -116,8 +116,11 @@ static const char *report_of_assert(int threads_before)
     static const char texts[] = "k.cu\0void insist()\0i < n";
     trace_host(t, WT_HOST_ASSERT, .failed_assert = {.line = 7, .thread = {40}}, .data = texts,
                .data_bytes = sizeof texts - 1);
+    trace_host(t, WT_HOST_CUDA_ERROR, .flags = WT_ERROR_STICKY, .error = {FAILED_ASSERT},
+               .data = "cudaMemcpy");
     run_result report = run_warptrace("report", trace_end(t));
     assert_status(report, 1);
+    assert_contains(report.out, "also     error[cuda-error]: cudaMemcpy returns");
     return report.out;
 }
 
@@ -125,8 +128,14 @@ TEST(an_assert_names_a_launch_without_times_only_if_no_other_has_its_thread)
 {
     assert_contains(report_of_assert(32), "in insist (launch 4)");
     const char *doubtful = report_of_assert(64);
+    assert_contains(doubtful, "`assert(i < n)` fails in one of the launches that were not seen to end");
     assert_contains(doubtful, "void insist()");
     assert_null(strstr(doubtful, "(launch"));
+}
+
+TEST(no_hint_names_an_option_that_a_timeline_refuses)
+{
+    assert_null(strstr(report_of_assert(32), "--values"));
 }
 
 TEST(a_timeline_does_not_pass_for_checked)
@@ -175,6 +184,7 @@ int main(void)
         cmocka_unit_test(the_launch_that_failed_is_named_by_info_and_by_report),
         cmocka_unit_test(of_several_launches_without_times_none_is_blamed_and_all_are_to_be_recorded),
         cmocka_unit_test(an_assert_names_a_launch_without_times_only_if_no_other_has_its_thread),
+        cmocka_unit_test(no_hint_names_an_option_that_a_timeline_refuses),
         cmocka_unit_test(a_timeline_does_not_pass_for_checked),
         cmocka_unit_test(every_reader_works_or_says_what_it_lacks),
         cmocka_unit_test(options_that_need_warps_are_refused_in_either_order),
