@@ -9,6 +9,7 @@ add_library(wt_collector STATIC
     drain/flights.c
     drain/gather.c
     drain/record.c
+    drain/spares.c
     drain/thin.c
     drain/worker.c
     filter.c

@@ -6,12 +6,13 @@
  * is a header, then the parts that the header announces, padded to whole cells:
  *
  *     extra    one cell
- *     list     a word for each active lane: the low 48 bits of its address
+ *     list     a word for each active lane: the low 48 bits of its address. If the record has a lane stride,
+ *              a step of 16 bits for each instead, padded to whole words
  *     wide     a word for each active lane: the high 16
  *     values   for each 4 bytes of the access, a word for each active lane
  *
- * Every word, or aligned pair stored at once, carries a tag, and the collector zeroes what it has read. So a
- * record is whole when all its tags are there, in whatever order they arrived, and warps need no fence. */
+ * Every word, step, or aligned pair stored at once carries a tag, and the collector zeroes what it has read.
+ * So a record is whole when all its tags are there, in whatever order they came, and warps need no fence. */
 #ifndef WT_COLLECTOR_CHANNEL_H
 #define WT_COLLECTOR_CHANNEL_H
 
@@ -43,6 +44,8 @@ enum {
     WT_NARROW_STRIDE_BITS = 8,
     WT_WIDE_STRIDE_BITS = WT_STRIDE_BITS - 1 - WT_NARROW_STRIDE_BITS,
     WT_STAMP_SHIFT = 5,
+    WT_STEP_BITS = 16,
+    WT_WORD_STEPS = 64 / WT_STEP_BITS,
     /* A kind that never reaches a trace. Address: a page that may be ordinary host memory. The warp waits
      * until the record has been read, and then looks in `answers`. */
     WT_ASK_PAGE = 31,
@@ -170,6 +173,19 @@ WT_EITHER_SIDE uint64_t wt_low_bits(uint64_t word, unsigned bits)
 WT_EITHER_SIDE int32_t wt_sign_extend(uint32_t word, unsigned bits)
 {
     return (int32_t)(word << (32 - bits)) >> (32 - bits);
+}
+
+/* A step says how many lane strides, of 1 << `shift` bytes, a lane lies from the first. The tiles of matrix
+ * products follow no stride, and as steps they take a third of the room. 0 if no step spans `distance`. */
+WT_EITHER_SIDE uint16_t wt_step_over(uint64_t distance, unsigned shift)
+{
+    int32_t strides = wt_sign_extend((uint32_t)(distance >> shift), WT_STEP_BITS - WT_TAG_BITS);
+    return (uint64_t)strides << shift == distance ? (uint16_t)wt_payload_word((uint64_t)strides) : 0;
+}
+
+WT_EITHER_SIDE uint32_t wt_step_words(uint32_t lanes)
+{
+    return (lanes + WT_WORD_STEPS - 1) / WT_WORD_STEPS;
 }
 
 /* The wide fields of a record, before they are split between its header and its extra cell. */

@@ -6,7 +6,7 @@
 #include "collector/drain/thin.h"
 
 /* Limits on what is held, in wt_pile_bytes. Two of the first fit in a batch, whatever they are made of. */
-enum { CHUNK_BYTES = 2 << 20, HELD_BYTES = 64 << 20, SPARE_BLOCK_BYTES = 1 << 20 };
+enum { CHUNK_BYTES = 2 << 20, HELD_BYTES = 64 << 20 };
 
 /* The maps have small tables in front of them, as each record needs both. */
 enum { RECENT_SITES = 4096, RECENT_BLOCKS = 64 };
@@ -37,9 +37,7 @@ struct wt_gather {
 
 void wt_workbench_free(wt_workbench *bench)
 {
-    for (size_t i = 0; i < bench->spare_blocks.count; i++)
-        wt_pile_free(bench->spare_blocks.items[i]);
-    free(bench->spare_blocks.items);
+    wt_spares_free(&bench->spares);
     wt_batch_free(&bench->batch);
     wt_encoder_free(bench->encoder);
 }
@@ -76,7 +74,7 @@ static bool may_synchronise(const wt_flight *flight, const wt_site *site, const 
            !wt_cubin_is_plain_access(function->cubin, function->index, site->offset);
 }
 
-static bool add_site(wt_gather *gather, const wt_record *record, uint64_t key, wt_error *error)
+static bool add_site(wt_gather *gather, const wt_ring_record *record, uint64_t key, wt_error *error)
 {
     const wt_flight *flight = gather->flight;
     wt_placed_function function = flight->kernel;
@@ -98,7 +96,7 @@ static inline recent_site *recent_site_of(wt_gather *gather, uint32_t pc, unsign
     return &gather->recent_sites[(2 * pc + (kind == WT_STORE)) % RECENT_SITES];
 }
 
-static bool find_site(wt_gather *gather, wt_record *record, wt_error *error)
+static bool find_site(wt_gather *gather, wt_ring_record *record, wt_error *error)
 {
     const wt_site *site = &record->site;
     uint64_t what =
@@ -129,9 +127,7 @@ static wt_pile *look_up_block(wt_gather *gather, uint64_t id)
     wt_pile **recent = recent_block(gather, id);
     wt_pile *block = (wt_pile *)wt_map_get(&gather->running, id);
     if (block) return *recent = block;
-    wt_workbench *bench = gather->bench;
-    block = bench->spare_blocks.count ? bench->spare_blocks.items[--bench->spare_blocks.count]
-                                      : calloc(1, sizeof *block);
+    block = wt_spares_take(&gather->bench->spares);
     if (!block || !wt_map_set(&gather->running, id, (uintptr_t)block)) {
         wt_pile_free(block);
         return NULL;
@@ -205,13 +201,8 @@ static bool write_blocks(wt_gather *gather, wt_pile **blocks, size_t count, wt_e
 static bool write_ready(wt_gather *gather, wt_error *error)
 {
     if (!write_blocks(gather, gather->ready.items, gather->ready.count, error)) return false;
-    for (size_t i = 0; i < gather->ready.count; i++) {
-        wt_pile *block = gather->ready.items[i];
-        bool is_small = block->entries.capacity * sizeof(wt_pile_entry) +
-                            block->long_events.capacity * sizeof(wt_long_event) + block->values.capacity <=
-                        SPARE_BLOCK_BYTES;
-        if (!is_small || !wt_array_push(&gather->bench->spare_blocks, block)) wt_pile_free(block);
-    }
+    for (size_t i = 0; i < gather->ready.count; i++)
+        wt_spares_give(&gather->bench->spares, gather->ready.items[i]);
     gather->ready.count = gather->ready_bytes = 0;
     return true;
 }
@@ -244,7 +235,7 @@ static bool end_block(wt_gather *gather, wt_pile *block, wt_error *error)
     return gather->ready_bytes < CHUNK_BYTES || write_ready(gather, error);
 }
 
-static bool is_possible(const wt_flight *flight, const wt_record *record)
+static bool is_possible(const wt_flight *flight, const wt_ring_record *record)
 {
     const wt_event *event = &record->event;
     const wt_site *site = &record->site;
@@ -255,7 +246,7 @@ static bool is_possible(const wt_flight *flight, const wt_record *record)
            (event->values == WT_NONE || (site->size_bytes && site->size_bytes <= WT_MAX_VALUE_BYTES));
 }
 
-bool wt_gather_add(wt_gather *gather, wt_record *record, wt_error *error)
+bool wt_gather_add(wt_gather *gather, wt_ring_record *record, wt_error *error)
 {
     wt_workbench *bench = gather->bench;
     const wt_event *event = &record->event;
@@ -267,8 +258,8 @@ bool wt_gather_add(wt_gather *gather, wt_record *record, wt_error *error)
     if (!find_site(gather, record, error)) return false;
     wt_pile *block = find_block(gather, record->block);
     if (!block) return wt_fail_memory(error);
-    uint64_t address = event->list == WT_NONE ? record->first_address : record->addresses[0];
-    bool advances = wt_pile_advances(&block->warps[event->warp], &record->site, event->site, address);
+    bool advances =
+        wt_pile_advances(&block->warps[event->warp], &record->site, event->site, record->first_address);
     ++*(advances ? &bench->advances : &bench->polls);
     size_t before = wt_pile_bytes(block);
     if (!wt_pile_add(block, record, gather->sites.items[event->site].may_synchronise))

@@ -4,7 +4,7 @@
 
 #include <stdatomic.h>
 
-#include "collector/drain/pile.h"
+#include "collector/drain/spares.h"
 #include "collector/modules.h"
 
 /* A launch whose records may still come. */
@@ -30,7 +30,7 @@ typedef struct {
     uint32_t thread; /* below WT_MAX_DRAIN_THREADS */
     wt_encoder *encoder;
     wt_batch batch;
-    WT_ARRAY(wt_pile *) spare_blocks;
+    wt_spares spares;
     uint64_t advances, polls, nonsense; /* counts of records */
 } wt_workbench;
 
@@ -43,7 +43,7 @@ wt_gather *wt_gather_new(wt_flight *flight, wt_workbench *bench);
 void wt_gather_free(wt_gather *gather);
 
 /* The record's event must have its time. Writes a chunk when there is enough for one. */
-bool wt_gather_add(wt_gather *gather, wt_record *record, wt_error *error);
+bool wt_gather_add(wt_gather *gather, wt_ring_record *record, wt_error *error);
 /* The same for the short records at the ring's tail, which are most, until one that is not or `limit` words
  * of the ring have been read. Leaves the stamp of the last in `stamp`. */
 bool wt_gather_add_short(wt_gather *gather, wt_ring *ring, uint64_t limit, uint32_t *stamp, wt_error *error);

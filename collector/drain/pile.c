@@ -3,10 +3,12 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/map.h"
+
 static void empty(wt_pile *block)
 {
     block->entries.count = block->long_events.count = 0;
-    block->addresses.count = block->values.count = block->segment_starts.count = 0;
+    block->offsets.count = block->listed_lanes = block->values.count = block->segment_starts.count = 0;
     block->first_poll = block->last_ordered_warp = 0;
     block->lowest_barrier = UINT32_MAX;
     for (unsigned i = 0; i < block->warp_count; i++)
@@ -30,18 +32,21 @@ void wt_pile_free(wt_pile *block)
     if (!block) return;
     free(block->entries.items);
     free(block->long_events.items);
-    free(block->addresses.items);
+    free(block->offsets.items);
     free(block->values.items);
     free(block->segment_starts.items);
     free(block);
 }
 
-static inline void expand(const wt_pile *block, const wt_pile_entry *entry, wt_event *event)
+size_t wt_pile_memory_bytes(const wt_pile *block)
 {
-    if (entry->long_event != WT_NONE) {
-        *event = block->long_events.items[entry->long_event].event;
-        return;
-    }
+    return sizeof *block + block->entries.capacity * sizeof(wt_pile_entry) +
+           block->long_events.capacity * sizeof(wt_long_event) + block->offsets.capacity * sizeof(uint64_t) +
+           block->values.capacity + block->segment_starts.capacity * sizeof(uint32_t);
+}
+
+__attribute__((always_inline)) static inline void expand_short(const wt_pile_entry *entry, wt_event *event)
+{
     wt_record_header header = entry->header;
     wt_record_fields fields = {.address = header.address};
     wt_unpack_strides(&header, &fields.lane_stride, &fields.row_stride);
@@ -50,26 +55,41 @@ static inline void expand(const wt_pile *block, const wt_pile_entry *entry, wt_e
     event->site = entry->site;
 }
 
-static size_t value_bytes(const wt_record *record)
+static void expand(const wt_pile *block, const wt_pile_entry *entry, wt_event *event)
+{
+    if (entry->long_event == WT_NONE)
+        expand_short(entry, event);
+    else
+        *event = block->long_events.items[entry->long_event].event;
+}
+
+static size_t value_bytes(const wt_ring_record *record)
 {
     return record->event.values == WT_NONE
                ? 0
                : (size_t)record->site.size_bytes * wt_lane_count(record->event.mask);
 }
 
-static size_t list_length(const wt_record *record)
+static size_t list_length(const wt_ring_record *record)
 {
     return record->event.list == WT_NONE ? 0 : wt_lane_count(record->event.mask);
 }
 
-static bool may_poll(const wt_record *record)
+static bool may_poll(const wt_ring_record *record)
 {
     const wt_site *site = &record->site;
     if (site->kind == WT_MBARRIER) return record->event.operand >> 32 == WT_MBARRIER_WAIT_FAILED;
     return (site->kind == WT_LOAD || site->kind == WT_ATOMIC) && !(site->flags & ~WT_SYSTEM);
 }
 
-static bool is_same(const wt_pile *block, const wt_event *old, const wt_record *record)
+static bool has_offsets(const wt_pile *block, size_t index, const wt_ring_record *record)
+{
+    size_t length = list_length(record);
+    return index + length <= block->offsets.count &&
+           !memcmp(block->offsets.items + index, record->offsets, length * sizeof *record->offsets);
+}
+
+static bool is_same(const wt_pile *block, const wt_event *old, const wt_ring_record *record)
 {
     const wt_event *event = &record->event;
     if (old->site != event->site || old->mask != event->mask || old->address != event->address ||
@@ -78,14 +98,13 @@ static bool is_same(const wt_pile *block, const wt_event *old, const wt_record *
         (old->list == WT_NONE) != (event->list == WT_NONE) ||
         (old->values == WT_NONE) != (event->values == WT_NONE))
         return false;
-    return (old->list == WT_NONE || !memcmp(block->addresses.items + old->list, record->addresses,
-                                            list_length(record) * sizeof *record->addresses)) &&
+    return (old->list == WT_NONE || has_offsets(block, old->list, record)) &&
            (old->values == WT_NONE ||
             !memcmp(block->values.items + old->values, record->values, value_bytes(record)));
 }
 
 /* The entry that the record repeats, or WT_NONE. Other lanes of the warp may have acted since. */
-static uint32_t find_repeated(const wt_pile *block, const wt_record *record)
+static uint32_t find_repeated(const wt_pile *block, const wt_ring_record *record)
 {
     uint32_t index = block->warps[record->event.warp].latest;
     for (unsigned steps = 0; index != WT_NONE && steps < 2 * WT_WARP_LANES; steps++) {
@@ -115,7 +134,7 @@ static bool append(wt_pile *block, const wt_event *event)
 }
 
 /* A folded event stands for the last repeat, so it moves behind whatever else the block did meanwhile. */
-static bool fold(wt_pile *block, uint32_t index, const wt_record *record)
+static bool fold(wt_pile *block, uint32_t index, const wt_ring_record *record)
 {
     wt_pile_entry *entry = &block->entries.items[index];
     wt_event event;
@@ -138,25 +157,35 @@ static bool needs_recorded_order(const wt_site *site)
     return site->kind >= WT_CLUSTER_ARRIVE && site->kind <= WT_MBARRIER;
 }
 
-static bool keep_payload(wt_pile *block, const wt_record *record, wt_event *event)
+static bool keep_list(wt_pile *block, const wt_ring_record *record, wt_event *event)
 {
-    size_t length = list_length(record), bytes = value_bytes(record);
-    if (!wt_array_reserve(&block->addresses, length) || !wt_array_reserve(&block->values, bytes))
-        return false;
-    if (length) {
-        event->list = (uint32_t)block->addresses.count;
-        memcpy(block->addresses.items + event->list, record->addresses, length * sizeof *record->addresses);
-        block->addresses.count += length;
+    size_t length = list_length(record);
+    if (!length) return true;
+    uint64_t hash = wt_hash_mix(record->offsets[length / 2], record->offsets[length - 1]);
+    uint32_t *recent = &block->recent_offsets[hash % WT_REMEMBERED_LISTS];
+    if (!has_offsets(block, *recent, record)) {
+        if (!wt_array_reserve(&block->offsets, length)) return false;
+        *recent = (uint32_t)block->offsets.count;
+        memcpy(block->offsets.items + *recent, record->offsets, length * sizeof *record->offsets);
+        block->offsets.count += length;
     }
-    if (bytes) {
-        event->values = (uint32_t)block->values.count;
-        memcpy(block->values.items + event->values, record->values, bytes);
-        block->values.count += bytes;
-    }
+    event->list = *recent;
+    block->listed_lanes += length;
     return true;
 }
 
-bool wt_pile_add(wt_pile *block, const wt_record *record, bool may_synchronise)
+static bool keep_values(wt_pile *block, const wt_ring_record *record, wt_event *event)
+{
+    size_t bytes = value_bytes(record);
+    if (!bytes) return true;
+    if (!wt_array_reserve(&block->values, bytes)) return false;
+    event->values = (uint32_t)block->values.count;
+    memcpy(block->values.items + event->values, record->values, bytes);
+    block->values.count += bytes;
+    return true;
+}
+
+bool wt_pile_add(wt_pile *block, const wt_ring_record *record, bool may_synchronise)
 {
     uint32_t repeated = may_poll(record) ? find_repeated(block, record) : WT_NONE;
     if (repeated != WT_NONE) return fold(block, repeated, record);
@@ -169,20 +198,36 @@ bool wt_pile_add(wt_pile *block, const wt_record *record, bool may_synchronise)
     wt_event event = record->event;
     if (!is_timed) event.time_ns = 0;
     if (!wt_pile_keep_order(block, event.warp, is_timed || kind == WT_MALLOC || kind == WT_FREE) ||
-        !keep_payload(block, record, &event) || !append(block, &event))
+        !keep_list(block, record, &event) || !keep_values(block, record, &event) || !append(block, &event))
         return false;
     block->first_poll = (uint32_t)block->entries.count;
     wt_pile_follow(block, warp, &record->site, mask, event.operand);
     return true;
 }
 
-static inline void copy_event(const wt_pile *block, const wt_pile_entry *from, wt_event *to,
-                              const wt_batch *batch)
+static void copy_long_event(const wt_pile *block, const wt_event *from, wt_event *to, wt_batch *batch)
 {
-    expand(block, from, to);
-    if (from->long_event == WT_NONE) return;
-    if (to->list != WT_NONE) to->list += (uint32_t)batch->addresses.count;
-    if (to->values != WT_NONE) to->values += (uint32_t)batch->values.count;
+    *to = *from;
+    if (from->values != WT_NONE) to->values += (uint32_t)batch->values.count;
+    if (from->list == WT_NONE) return;
+    const uint64_t *offsets = block->offsets.items + from->list, address = from->address;
+    uint64_t *list = batch->addresses.items + batch->addresses.count;
+    unsigned length = wt_lane_count(from->mask);
+#pragma GCC unroll 8
+    for (unsigned i = 0; i < length; i++)
+        list[i] = address + offsets[i];
+    to->address = 0;
+    to->list = (uint32_t)batch->addresses.count;
+    batch->addresses.count += length;
+}
+
+__attribute__((always_inline)) static inline void copy_event(const wt_pile *block, const wt_pile_entry *from,
+                                                             wt_event *to, wt_batch *batch)
+{
+    if (from->long_event == WT_NONE)
+        expand_short(from, to);
+    else
+        copy_long_event(block, &block->long_events.items[from->long_event].event, to, batch);
 }
 
 static void copy_by_warp(const wt_pile *block, const wt_pile_entry *first, const wt_pile_entry *end,
@@ -221,7 +266,7 @@ static void copy_events(const wt_pile *block, wt_batch *batch)
 bool wt_pile_drain(wt_pile *block, wt_batch *batch)
 {
     if (!wt_array_reserve(&batch->runs, 1) || !wt_array_reserve(&batch->events, block->entries.count) ||
-        !wt_array_reserve(&batch->addresses, block->addresses.count) ||
+        !wt_array_reserve(&batch->addresses, block->listed_lanes) ||
         !wt_array_reserve(&batch->values, block->values.count))
         return false;
     wt_run *run = &batch->runs.items[batch->runs.count++];
@@ -229,12 +274,8 @@ bool wt_pile_drain(wt_pile *block, wt_batch *batch)
         .block = block->id, .first_event = (uint32_t)batch->events.count, .ends_block = !block->threads_left};
     copy_events(block, batch);
     run->event_count = (uint32_t)batch->events.count - run->first_event;
-    if (block->addresses.count)
-        memcpy(batch->addresses.items + batch->addresses.count, block->addresses.items,
-               block->addresses.count * sizeof(uint64_t));
     if (block->values.count)
         memcpy(batch->values.items + batch->values.count, block->values.items, block->values.count);
-    batch->addresses.count += block->addresses.count;
     batch->values.count += block->values.count;
     block->was_drained = true;
     empty(block);

@@ -7,7 +7,7 @@
 
 #include "collector/drain/record.h"
 
-enum { WT_REMEMBERED_SITES = 16, WT_PILED_EVENT_BYTES = 64, WT_ENTRIES_AHEAD = 16 };
+enum { WT_REMEMBERED_SITES = 16, WT_REMEMBERED_LISTS = 16, WT_PILED_EVENT_BYTES = 64, WT_ENTRIES_AHEAD = 16 };
 
 /* An event. A short one, as nearly all are, has no list, values, time or repeats, and stays as its header had
  * it. Of a long one, the header has only the warp. */
@@ -42,7 +42,10 @@ typedef struct {
     bool keeps_order; /* it synchronises in ways that only the recorded order shows */
     WT_ARRAY(wt_pile_entry) entries;
     WT_ARRAY(wt_long_event) long_events;
-    WT_ARRAY(uint64_t) addresses;
+    /* A long event's list is its address plus these. Events share them, as a loop repeats a few patterns. */
+    WT_ARRAY(uint64_t) offsets;
+    uint32_t recent_offsets[WT_REMEMBERED_LISTS]; /* indices, by a hash; any may be stale */
+    size_t listed_lanes;
     WT_ARRAY(uint8_t) values;
     uint32_t first_poll; /* only polls stand from this entry on */
     /* Entries are reordered within a segment. */
@@ -54,15 +57,17 @@ typedef struct {
 
 void wt_pile_start(wt_pile *block, uint64_t id, uint32_t threads);
 void wt_pile_free(wt_pile *block);
+/* What it has allocated, used or not. */
+size_t wt_pile_memory_bytes(const wt_pile *block);
 
 /* The record's event must have its site and time, which stays if it `may_synchronise` or another rule of
  * wt_event says so. False if memory ran out. */
-bool wt_pile_add(wt_pile *block, const wt_record *record, bool may_synchronise);
+bool wt_pile_add(wt_pile *block, const wt_ring_record *record, bool may_synchronise);
 
 /* What the events would take in a batch, at most. */
 static inline size_t wt_pile_bytes(const wt_pile *block)
 {
-    return block->entries.count * WT_PILED_EVENT_BYTES + block->addresses.count * sizeof(uint64_t) +
+    return block->entries.count * WT_PILED_EVENT_BYTES + block->listed_lanes * sizeof(uint64_t) +
            block->values.count;
 }
 

@@ -17,16 +17,47 @@ static bool read_plane(const wt_ring *ring, uint32_t *index, unsigned count, uin
     return true;
 }
 
-static bool read_payload(const wt_ring *ring, const wt_record_header *header, wt_record *record)
+/* Sets the offsets of all lanes, active or not, as that compiles to vectors. */
+static bool read_steps(const wt_ring *ring, unsigned count, wt_ring_record *record)
+{
+    const uint64_t each_step = 0x0001000100010001;
+    union {
+        uint64_t words[WT_WARP_LANES / WT_WORD_STEPS];
+        int16_t steps[WT_WARP_LANES];
+    } list = {0};
+    unsigned tagged = 0, words = wt_step_words(count);
+    for (unsigned i = 0; i < words; i++) {
+        list.words[i] = word_at(ring, record->words + i);
+        tagged += (unsigned)__builtin_popcountll(list.words[i] & each_step * WT_TAG_PAYLOAD);
+    }
+    int16_t stride = (int16_t)record->event.lane_stride;
+    for (unsigned i = 0; i < WT_WARP_LANES; i++)
+        record->offsets[i] = (uint64_t)((int16_t)(list.steps[i] >> WT_TAG_BITS) * stride);
+    record->event.lane_stride = 0;
+    record->words += words;
+    return tagged >= count;
+}
+
+static bool read_list(const wt_ring *ring, unsigned count, bool is_wide, wt_ring_record *record)
+{
+    if (record->event.lane_stride) return read_steps(ring, count, record);
+    uint64_t *list = record->offsets, high[WT_WARP_LANES];
+    if (!read_plane(ring, &record->words, count, list) ||
+        (is_wide && !read_plane(ring, &record->words, count, high)))
+        return false;
+    for (unsigned i = 0; is_wide && i < count; i++)
+        list[i] |= high[i] << WT_ADDRESS_BITS;
+    uint64_t first = record->event.address = record->first_address = list[0];
+    for (unsigned i = 0; i < count; i++)
+        list[i] -= first;
+    return true;
+}
+
+static bool read_payload(const wt_ring *ring, const wt_record_header *header, wt_ring_record *record)
 {
     unsigned count = wt_lane_count(header->mask);
     uint64_t plane[WT_WARP_LANES];
-    if (header->has_list && !read_plane(ring, &record->words, count, record->addresses)) return false;
-    if (header->is_wide) {
-        if (!read_plane(ring, &record->words, count, plane)) return false;
-        for (unsigned i = 0; i < count; i++)
-            record->addresses[i] |= plane[i] << WT_ADDRESS_BITS;
-    }
+    if (header->has_list && !read_list(ring, count, header->is_wide, record)) return false;
     uint32_t size = header->has_values ? WT_MIN(record->site.size_bytes, WT_MAX_VALUE_BYTES) : 0;
     for (uint32_t at = 0; at < size; at += 4) {
         if (!read_plane(ring, &record->words, count, plane)) return false;
@@ -57,7 +88,7 @@ static wt_record_fields unpack(const wt_record_header *header, const wt_record_e
     return fields;
 }
 
-static void interpret(const wt_record_header *header, const wt_record_fields *fields, wt_record *record)
+static void interpret(const wt_record_header *header, const wt_record_fields *fields, wt_ring_record *record)
 {
     wt_site *site = &record->site;
     wt_event *event = &record->event;
@@ -72,7 +103,7 @@ static void interpret(const wt_record_header *header, const wt_record_fields *fi
     }
 }
 
-bool wt_ring_peek(const wt_ring *ring, wt_record *record)
+bool wt_ring_peek(const wt_ring *ring, wt_ring_record *record)
 {
     wt_record_header header;
     wt_record_extra extra = {0};

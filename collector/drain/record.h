@@ -18,15 +18,16 @@ typedef struct {
 typedef struct {
     uint32_t launch_key, pc, stamp;
     uint32_t words;                      /* that it takes up in the ring */
-    uint64_t block, look, first_address; /* the last as its header has it */
+    uint64_t block, look, first_address; /* the last of the first active lane */
     wt_site site;                        /* without its function and offset */
     wt_event event;                      /* without its site and time; `list` and `values` are 0 or WT_NONE */
-    uint64_t addresses[WT_WARP_LANES];
+    uint64_t
+        offsets[WT_WARP_LANES]; /* of a list's lanes from the event's address, which is the first one's */
     uint8_t values[WT_WARP_LANES * WT_MAX_VALUE_BYTES];
-} wt_record;
+} wt_ring_record;
 
 /* Reads the record at the ring's tail. False if it is not all there. */
-bool wt_ring_peek(const wt_ring *ring, wt_record *record);
+bool wt_ring_peek(const wt_ring *ring, wt_ring_record *record);
 
 /* Reads so many words past the tail. They are read in order, so each pair's tag is seen before its other
  * word.
@@ -64,9 +65,7 @@ static inline void wt_interpret(const wt_record_header *header, const wt_record_
         bool enters = header->kind == WT_ENTER;
         operand = enters ? address >> 32 : address;
         address = enters ? (uint32_t)address : 0;
-    } else if (header->has_list) {
-        address = 0;
-    } else if (mask && !(mask & 1)) {
+    } else if (!(mask & 1) && mask && !header->has_list) {
         address -=
             wt_lane_offset(fields->lane_stride, fields->row_stride, header->row_shift, wt_first_lane(mask));
     }

@@ -19,7 +19,7 @@ static suspicion judge(const uint8_t *value, size_t size_bytes)
     return found;
 }
 
-void wt_thin_values(wt_record *record)
+void wt_thin_values(wt_ring_record *record)
 {
     size_t size_bytes = record->site.size_bytes;
     if (size_bytes % sizeof(uint32_t)) return;

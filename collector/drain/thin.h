@@ -14,6 +14,6 @@ enum { WT_MOST_SPARSE_VALUES = 8 };
 
 /* Makes the event sparse if only a few of its values may be NaNs or infinities, and only as 16-bit floats.
  * The record must have values, and a size that is possible. */
-void wt_thin_values(wt_record *record);
+void wt_thin_values(wt_ring_record *record);
 
 #endif

@@ -34,7 +34,7 @@ struct wt_worker {
     WT_ARRAY(held_launch) launches;
     size_t latest; /* of those, the one that the last record was for */
     uint64_t now_ns;
-    wt_record record;
+    wt_ring_record record;
     atomic_bool has_failed;
     wt_error error;
 };
@@ -72,7 +72,7 @@ static held_launch *find_launch(wt_worker *worker, uint32_t key, bool *is_coming
     return NULL;
 }
 
-static void answer(wt_worker *worker, const wt_record *question)
+static void answer(wt_worker *worker, const wt_ring_record *question)
 {
     wt_crew *crew = worker->crew;
     uint64_t page = question->event.operand;
@@ -102,7 +102,7 @@ static bool take_short(wt_worker *worker, wt_ring *ring, uint64_t limit)
 }
 
 /* False if the record must wait. */
-static bool take(wt_worker *worker, wt_record *record)
+static bool take(wt_worker *worker, wt_ring_record *record)
 {
     if (record->site.kind == WT_ASK_PAGE) {
         answer(worker, record);

@@ -64,6 +64,7 @@ static bool is_moved_list(const wt_batch *batch, const wt_predictor *p, uint32_t
     const uint64_t *list = batch->addresses.items + event->list,
                    *old = batch->addresses.items + original->list;
     uint64_t move = list[0] - old[0];
+#pragma GCC unroll 8
     for (unsigned i = 1; i < count; i++)
         if (list[i] - old[i] != move) return false;
     *anchor = p->trails[other].anchor + move;

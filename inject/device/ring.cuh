@@ -77,6 +77,11 @@ WT_INLINE void store_word(uint64_t *at, uint64_t payload)
     asm volatile("st.volatile.global.u64 [%0], %1;" ::"l"(at), "l"(wt_payload_word(payload)) : "memory");
 }
 
+WT_INLINE void store_step(uint64_t *word, uint32_t index, uint16_t step)
+{
+    asm volatile("st.volatile.global.u16 [%0], %1;" ::"l"((uint16_t *)word + index), "h"(step) : "memory");
+}
+
 WT_INLINE void store_pair(uint64_t *at, uint64_t first, uint64_t second)
 {
     asm volatile("st.volatile.global.v2.u64 [%0], {%1, %2};" ::"l"(at), "l"(first), "l"(second) : "memory");
@@ -151,6 +156,18 @@ WT_INLINE bool fit_strides(const warp &lanes, uint64_t address, wt_record_fields
                       across == (int64_t)fields->row_stride * ((lane >> shift) - (first >> shift)));
 }
 
+/* The lane's step, and the fields that go with it; or 0, and those of a full list, if any lane has none. */
+WT_INLINE uint16_t fit_steps(const warp &lanes, const access &what, wt_record_fields *fields)
+{
+    unsigned shift = __ffs(what.size_bytes | WT_MAX_VALUE_BYTES) - 1;
+    uint16_t step = wt_step_over(what.address - fields->address, shift);
+    bool fits = __all_sync(lanes.mask, step);
+    if (!fits) fields->address = 0;
+    fields->lane_stride = fits << shift;
+    fields->row_stride = 0;
+    return fits ? step : 0;
+}
+
 /* Any record. Returns the place after it, or ABANDONED. */
 WT_OUT_OF_LINE uint64_t record(warp lanes, access what)
 {
@@ -161,19 +178,21 @@ WT_OUT_OF_LINE uint64_t record(warp lanes, access what)
     fields.block = linear_block();
     fields.size_bytes = what.size_bytes;
     uint32_t row_shift = WT_SINGLE_ROW;
+    uint16_t step = 0;
     if (fit_strides(lanes, what.address, &fields, &row_shift)) {
         header.row_shift = row_shift;
     } else {
-        fields.address = fields.lane_stride = fields.row_stride = 0;
         header.has_list = true;
-        header.is_wide = __any_sync(lanes.mask, what.address >> WT_ADDRESS_BITS != 0);
+        step = fit_steps(lanes, what, &fields);
+        header.is_wide = !step && __any_sync(lanes.mask, what.address >> WT_ADDRESS_BITS != 0);
     }
     header.has_values = __any_sync(lanes.mask, wants_value(lanes.control, what.value, what.size_bytes));
     uint32_t value_planes = header.has_values ? wt_value_planes(what.size_bytes) : 0;
-    uint32_t count = __popc(lanes.mask), planes = header.has_list + header.is_wide + value_planes;
+    uint32_t count = __popc(lanes.mask), step_words = step ? wt_step_words(count) : 0,
+             planes = (header.has_list && !step) + header.is_wide + value_planes;
     wt_pack_header(&header, &fields);
     uint32_t fixed_words = WT_CELL_WORDS << header.has_extra,
-             words = fixed_words + wt_whole_cells(planes * count);
+             words = fixed_words + wt_whole_cells(step_words + planes * count);
     uint64_t place = begin_record(lanes, header, words), end = place + words;
     if (place == ABANDONED) return ABANDONED;
 
@@ -183,12 +202,16 @@ WT_OUT_OF_LINE uint64_t record(warp lanes, access what)
         wt_pack_extra(&extra, &fields);
         store_cell(lanes, word_at(lanes.control, ring, place + WT_CELL_WORDS), extra.words);
     }
-    place += fixed_words + __popc(lanes.mask & ((1U << read_laneid()) - 1));
+    uint32_t rank = __popc(lanes.mask & ((1U << read_laneid()) - 1));
+    place += fixed_words;
+    if (step)
+        store_step(word_at(lanes.control, ring, place + rank / WT_WORD_STEPS), rank % WT_WORD_STEPS, step);
+    place += step_words + rank;
     auto put = [&](uint64_t payload) {
         store_word(word_at(lanes.control, ring, place), payload);
         place += count;
     };
-    if (header.has_list) put(wt_low_bits(what.address, WT_ADDRESS_BITS));
+    if (header.has_list && !step) put(wt_low_bits(what.address, WT_ADDRESS_BITS));
     if (header.is_wide) put(what.address >> WT_ADDRESS_BITS);
 #pragma unroll 1
     for (uint32_t plane = 0; plane < value_planes; plane++)

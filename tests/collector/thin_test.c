@@ -5,11 +5,11 @@
 /* As f32, ONE is 1 and the next two are close to it. */
 enum { ONE = 0x3f800000, LOW_INFINITY = ONE | 0x7c00, LOW_NAN = ONE | 0xfd01, HIGH_NAN = 0x7e000000 };
 
-static wt_record record;
+static wt_ring_record record;
 
 static void fill(uint32_t size_bytes, uint32_t mask)
 {
-    record = (wt_record){.site.size_bytes = size_bytes, .event.mask = mask};
+    record = (wt_ring_record){.site.size_bytes = size_bytes, .event.mask = mask};
     for (size_t at = 0; at < sizeof record.values; at += sizeof(uint32_t))
         memcpy(record.values + at, &(uint32_t){ONE}, sizeof(uint32_t));
 }
@@ -22,7 +22,7 @@ static void set_word(unsigned index, uint32_t word)
 /* Thins the record, and returns the lanes that still have their values. */
 static uint32_t kept_lanes(void)
 {
-    wt_record before = record;
+    wt_ring_record before = record;
     wt_thin_values(&record);
     wt_batch batch = {.sites.items = &record.site, .values.items = record.values};
     uint32_t kept = wt_lanes_with_values(&batch, &record.event);

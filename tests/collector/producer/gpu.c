@@ -118,7 +118,7 @@ static bool await_tail(uint32_t ring, uint64_t words)
 static unsigned add_plane(uint64_t *words, uint32_t mask, const step *what, unsigned plane,
                           const wt_record_header *header)
 {
-    unsigned count = 0, lists = header->has_list + header->is_wide;
+    unsigned count = 0, lists = (header->has_list && !header->strides) + header->is_wide;
     for (; mask; mask &= mask - 1) {
         unsigned lane = wt_first_lane(mask);
         uint64_t payload = 0;
@@ -129,6 +129,20 @@ static unsigned add_plane(uint64_t *words, uint32_t mask, const step *what, unsi
         words[count++] = wt_payload_word(payload);
     }
     return count;
+}
+
+/* Makes the list one of steps, if it can be. Returns how many words they take, or 0. */
+static unsigned fit_steps(const step *what, wt_record_fields *fields, uint16_t *steps)
+{
+    unsigned shift = (unsigned)__builtin_ctz(what->site.size_bytes | WT_MAX_VALUE_BYTES), count = 0;
+    uint64_t first = what->addresses[wt_first_lane(what->event.mask)];
+    for (uint32_t mask = what->event.mask; mask; mask &= mask - 1, count++) {
+        steps[count] = wt_step_over(what->addresses[wt_first_lane(mask)] - first, shift);
+        if (!steps[count]) return 0;
+    }
+    fields->address = first;
+    fields->lane_stride = 1 << shift;
+    return wt_step_words(count);
 }
 
 unsigned gpu_encode(uint32_t key, uint64_t block, const step *what, uint64_t *words)
@@ -160,7 +174,10 @@ unsigned gpu_encode(uint32_t key, uint64_t block, const step *what, uint64_t *wo
     } else if (!header.has_list) {
         fields.address = step_address(what, wt_first_lane(event->mask));
     }
-    for (unsigned lane = 0; header.has_list && lane < WT_WARP_LANES; lane++)
+    uint16_t steps[WT_WARP_LANES] = {0};
+    unsigned step_words = header.has_list ? fit_steps(what, &fields, steps) : 0;
+    bool has_full_list = header.has_list && !step_words;
+    for (unsigned lane = 0; has_full_list && lane < WT_WARP_LANES; lane++)
         header.is_wide |= what->addresses[lane] >> WT_ADDRESS_BITS != 0;
     wt_pack_header(&header, &fields);
     wt_record_extra extra;
@@ -168,8 +185,10 @@ unsigned gpu_encode(uint32_t key, uint64_t block, const step *what, uint64_t *wo
     memcpy(words, header.words, sizeof header);
     memcpy(words + WT_CELL_WORDS, extra.words, sizeof extra);
     unsigned count = WT_CELL_WORDS << header.has_extra;
+    memcpy(words + count, steps, step_words * sizeof *words);
+    count += step_words;
     unsigned planes =
-        header.has_list + header.is_wide + (header.has_values ? wt_value_planes(site->size_bytes) : 0);
+        has_full_list + header.is_wide + (header.has_values ? wt_value_planes(site->size_bytes) : 0);
     for (unsigned plane = 0; plane < planes; plane++)
         count += add_plane(words + count, event->mask, what, plane, &header);
     return count;

@@ -74,9 +74,13 @@ static inline void random_access(step *out, unsigned warp, uint64_t seed)
     if (dice >> 16 & 1) out->event.values = 0;
     out->value_seed = seed;
     if ((dice >> 17 & 3) == 0) {
+        /* The lanes lie anywhere, or so close together that a step spans most or all of their distances. */
+        uint64_t near_items = dice >> 19 & 1 ? 0 : UINT64_C(3) << (11 + (dice >> 20 & 1));
         out->event.list = 0;
         for (unsigned lane = 0; lane < WT_WARP_LANES; lane++)
-            out->addresses[lane] = wt_hash_mix(wide, lane) >> (dice & 2 ? 0 : 17);
+            out->addresses[lane] =
+                near_items ? out->event.address + wt_hash_mix(wide, lane) % near_items * out->site.size_bytes
+                           : wt_hash_mix(wide, lane) >> (dice & 2 ? 0 : 17);
         return;
     }
     out->event.lane_stride = (int32_t)wt_hash_mix(seed, 4) >> (dice >> 20 & 31);
