@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/random.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/paths.h"
@@ -141,6 +142,15 @@ static void explain_silence(const char *engine, const char *program)
                     program);
 }
 
+static bool can_hold_window(const wt_capture *capture, wt_error *error)
+{
+    struct stat file;
+    return !wt_triggers_have_window(&capture->triggers) || stat(capture->output, &file) != 0 ||
+           !S_ISFIFO(file.st_mode) ||
+           wt_fail(error, "--last and --max-size rewrite the trace, and %s is a pipe. Name a file with -o",
+                   capture->output);
+}
+
 bool wt_record_program(const wt_capture *capture, int argc, char **argv, wt_outcome *outcome)
 {
     if (optind == argc) return !wt_usage_error("name the program to run, after --");
@@ -149,7 +159,7 @@ bool wt_record_program(const wt_capture *capture, int argc, char **argv, wt_outc
     const char *library = wt_engine_library(capture->engine);
     char *engine = wt_find_library(library);
     bool ran = name_engine(engine, library, &error) && wt_output_preflight(capture->output, &error) &&
-               wt_supervise(capture, argv + optind, outcome, &error);
+               can_hold_window(capture, &error) && wt_supervise(capture, argv + optind, outcome, &error);
     if (!ran) wt_complain_of(&error);
     for (size_t i = 0; i < outcome->recordings.count; i++)
         wt_complain_of_recording(outcome->recordings.items[i]);
@@ -180,6 +190,7 @@ void wt_announce_recording(const wt_recording *recording)
     uint64_t kept = recording->was_sifted ? sifting->kept_launches : all - recording->left_out;
     char some[64] = "";
     if (kept < all) snprintf(some, sizeof some, "%s of ", wt_thousands(kept).text);
+    if (path && recording->has_loss) wt_complain("%s is incomplete. %s", path, recording->loss.message);
     if (path)
         fprintf(stderr, "warptrace: %s %s%s launch%s; next: warptrace %s %s\n",
                 recording->was_sifted && kept < all ? "kept" : "recorded", some, wt_thousands(all).text,

@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <sys/resource.h>
 
 #include "analyzer/report/baseline.h"
 #include "analyzer/rules/rules.h"
@@ -112,10 +113,19 @@ static bool has_warp_events(const wt_trace *trace)
     return false;
 }
 
+/* All traces stay open, and a test suite leaves more of them than the usual limit of 1,024. */
+static void allow_many_files(void)
+{
+    struct rlimit files;
+    if (getrlimit(RLIMIT_NOFILE, &files) == 0)
+        setrlimit(RLIMIT_NOFILE, &(struct rlimit){files.rlim_max, files.rlim_max});
+}
+
 /* A selection must name a launch of at least one trace, unless the run is empty and that is allowed. */
 static bool open_traces(const wt_report_options *options, const char *const *paths, wt_analyzed *traces,
                         size_t count, wt_error *error)
 {
+    allow_many_files();
     bool is_empty = true;
     for (size_t i = 0; i < count; i++) {
         traces[i].trace = wt_trace_open(paths[i], error);

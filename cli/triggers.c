@@ -1,6 +1,7 @@
 #include "cli/triggers.h"
 
 #include <inttypes.h>
+#include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -27,6 +28,13 @@ static condition conditions[CONDITIONS] = {
     [WHEN] = {.option = "--when", .flag = WT_VERDICT_WHEN},
     [STOP_WHEN] = {.option = "--stop-when", .flag = WT_VERDICT_STOP},
 };
+
+/* Whether any launches so far had the arguments that a condition names, and else what they lacked. */
+static struct {
+    bool were_found;
+    wt_error lack;
+} arguments[CONDITIONS];
+static pthread_mutex_t arguments_lock = PTHREAD_MUTEX_INITIALIZER;
 
 static void read_condition(condition *which)
 {
@@ -92,6 +100,14 @@ static bool mark_launch(void *context, void *has_match, const wt_launch *launch,
     return true;
 }
 
+static void look_for_arguments(const wt_search *search, size_t index)
+{
+    pthread_mutex_lock(&arguments_lock);
+    if (!arguments[index].were_found && search->trace->launch_count)
+        arguments[index].were_found = wt_search_check_arguments(search, &arguments[index].lack);
+    pthread_mutex_unlock(&arguments_lock);
+}
+
 static bool judge_condition(const wt_trace *trace, const condition *which, uint8_t *verdicts, wt_error *error)
 {
     uint64_t records = 0;
@@ -102,6 +118,7 @@ static bool judge_condition(const wt_trace *trace, const condition *which, uint8
     for (size_t i = 0; i < trace->launch_count; i++)
         if (wt_predicate_lacks_code(which->predicate, trace, &trace->launches[i]))
             verdicts[i] |= WT_VERDICT_BLIND;
+    look_for_arguments(&search, (size_t)(which - conditions));
     wt_consumer consumer = {&(marker){verdicts, which->flag}, sizeof(bool), note_match, .merge = mark_launch};
     return wt_search_run(&search, &consumer, error);
 }
@@ -154,6 +171,11 @@ static void describe(wt_triggers *triggers)
 static void explain_sifting(const wt_recording *recording)
 {
     const wt_sifting *sifting = &recording->sifting;
+    pthread_mutex_lock(&arguments_lock);
+    for (size_t i = 0; i < CONDITIONS; i++)
+        if (!arguments[i].were_found && *arguments[i].lack.message)
+            wt_complain("note: %s: %s", conditions[i].option, arguments[i].lack.message);
+    pthread_mutex_unlock(&arguments_lock);
     if (sifting->blind_launches)
         wt_complain(
             "note: %s could not be judged in full, for lack of source lines or machine code; compile with "

@@ -41,8 +41,8 @@ struct wt_recording {
     wt_engine engine;
     bool was_sifted, was_killed; /* by triggers */
     wt_sifting sifting;
-    bool has_failed;
-    wt_error error;
+    bool has_loss, has_failed; /* a recording goes on after a loss */
+    wt_error loss, error;
 };
 
 #endif

@@ -247,6 +247,8 @@ bool wt_recorder_close(wt_recorder *recorder, const wt_ending *ending, wt_error 
     wt_system_memory_free(recorder->parts.system_memory);
     wt_modules_free(recorder->parts.modules);
     wt_symbolizer_close(recorder->symbolizer);
+    recorder->recording->has_loss =
+        recorder->parts.writer && wt_writer_has_loss(recorder->parts.writer, &recorder->recording->loss);
     bool ok = recorder->sieve ? wt_sieve_close(recorder->sieve, ending, &recorder->recording->sifting, error)
                               : wt_writer_close(recorder->parts.writer, ending, error);
     free(recorder);

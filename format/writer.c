@@ -27,6 +27,7 @@ struct wt_writer {
     size_t opening_bytes, opening_index_bytes;
     bool failed;
     wt_error failure;
+    wt_error loss; /* empty while there is none */
     wt_ledger ledger;
     wt_bytes copies, records; /* not yet written; they come in this order */
     wt_bytes index;
@@ -174,8 +175,25 @@ wt_writer *wt_writer_divert(const wt_writer *model, const wt_diversion *diversio
     return NULL;
 }
 
+bool wt_writer_has_loss(wt_writer *writer, wt_error *cause)
+{
+    pthread_mutex_lock(&writer->lock);
+    *cause = writer->loss;
+    pthread_mutex_unlock(&writer->lock);
+    return *cause->message;
+}
+
+static void note_loss(wt_writer *writer, const wt_host_event *gap)
+{
+    pthread_mutex_lock(&writer->lock);
+    if (!*writer->loss.message && gap->data)
+        wt_error_set(&writer->loss, "%.*s", (int)gap->data_bytes, (const char *)gap->data);
+    pthread_mutex_unlock(&writer->lock);
+}
+
 bool wt_writer_add_host_event(wt_writer *writer, const wt_host_event *event, wt_error *error)
 {
+    if (event->kind == WT_HOST_GAP && event->flags & WT_GAP_LOST) note_loss(writer, event);
     return add_record(writer, WT_RECORD_HOST_EVENT, event, error);
 }
 

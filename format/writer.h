@@ -34,6 +34,9 @@ bool wt_writer_add_stack(wt_writer *writer, const wt_stack *stack, wt_error *err
  * runs. */
 bool wt_writer_add_batch(wt_writer *writer, wt_encoder *encoder, const wt_batch *batch, wt_error *error);
 
+/* Whether it was given a WT_GAP_LOST, and the first one's sentence. */
+bool wt_writer_has_loss(wt_writer *writer, wt_error *cause);
+
 bool wt_writer_flush(wt_writer *writer, wt_error *error);
 
 /* Writes the ending and the index, and frees the writer, also on failure. Without an ending the trace is

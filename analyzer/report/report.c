@@ -55,6 +55,15 @@ static bool add_caveat(wt_report *report, wt_map *index, const wt_trace *trace, 
     return true;
 }
 
+/* Only a process's parent learns that it was killed. Workers also end by _exit when all is well. */
+static bool add_unknown_ending(wt_report *report, wt_map *index, const wt_trace *trace)
+{
+    return !trace->complete || trace->contents->ending.how != WT_ENDED_UNKNOWN ||
+           add_caveat(report, index, trace,
+                      "whether the process succeeded: it was killed, called _exit or exec, or outlived the "
+                      "recording");
+}
+
 static int compare_ranks(const void *left, const void *right, void *traces)
 {
     size_t a = *(const size_t *)left, b = *(const size_t *)right;
@@ -126,6 +135,7 @@ bool wt_report_build(wt_report *report, const wt_analyzed *traces, size_t trace_
                              wt_finding_is_selected(findings->list.items[k], trace, selection));
         for (size_t k = 0; ok && k < findings->not_checked.count; k++)
             ok = add_caveat(report, &caveats, trace, findings->not_checked.items[k]);
+        ok = ok && add_unknown_ending(report, &caveats, trace);
     }
     if (ok && report->entries.count > 0) number_entries(report, &index);
     wt_map_free(&index);

@@ -1,6 +1,7 @@
 /* `record` and `check`, with the producer as the program. */
 #include <signal.h>
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 #include "tests/support/run.h"
@@ -18,6 +19,31 @@ TEST(record_exits_as_the_program_did_and_keeps_its_output)
     assert_contains(result.err, "recorded 1 launch; next: warptrace report ");
     assert_status(record(PRODUCER, "die", "9"), 128 + SIGKILL);
     assert_status(record(PRODUCER, "silent"), 2);
+}
+
+TEST(record_names_a_loss)
+{
+    run_result result = record(PRODUCER, "stray", "0");
+    assert_status(result, 0);
+    assert_contains(result.err, "run.wtrace is incomplete. Kernels that the GPU launched by itself");
+    assert_null(strstr(record(PRODUCER, "copy", "2").err, "incomplete"));
+}
+
+TEST(a_killed_worker_is_not_taken_to_have_succeeded)
+{
+    const char *caveat = "not checked: whether the process succeeded";
+    assert_contains(check("sh", "-c", "\"$0\" die 9; exit 0", PRODUCER).out, caveat);
+    assert_null(strstr(check("sh", "-c", "\"$0\" copy 2; exit 0", PRODUCER).out, caveat));
+}
+
+TEST(check_reads_more_traces_than_the_soft_limit_of_open_files)
+{
+    const char *script = "ulimit -S -n 64; \"$0\" check -o \"$2\" --channel-size 64K -- "
+                         "sh -c 'for i in $(seq 70); do \"$0\" overrun 1; done' \"$1\"";
+    run_result result =
+        run_program("sh", "-c", script, recording_command(), PRODUCER, scratch_path("%p.wtrace"));
+    assert_status(result, 1);
+    assert_contains(result.out, "and 69 more");
 }
 
 TEST(check_names_the_failing_threads)

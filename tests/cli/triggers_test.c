@@ -193,6 +193,22 @@ TEST(a_predicate_gets_the_values_that_it_needs_and_says_what_it_lacks)
                     "7 launches could not be judged");
 }
 
+TEST(an_argument_that_no_launch_has_is_pointed_out)
+{
+    assert_contains(record("--stop-when", "arg9 == 1", PRODUCER, "steps", "3").err,
+                    "note: --stop-when: no selected launch has this argument");
+    assert_null(strstr(record("--stop-when", "arg2 == 1", PRODUCER, "steps", "3").err, "this argument"));
+}
+
+TEST(a_window_in_a_pipe_is_refused_before_the_program_starts)
+{
+    assert_int_equal(mkfifo(scratch_path("pipe"), S_IRUSR | S_IWUSR), 0);
+    run_result result = record("-o", scratch_path("pipe"), "--last", "3", "echo", "started");
+    assert_status(result, 2);
+    assert_string_equal(result.out, "");
+    assert_contains(result.err, "is a pipe");
+}
+
 TEST(bad_triggers_are_refused_before_the_program_starts)
 {
     static const char *const cases[][3] = {

@@ -99,6 +99,18 @@ TEST(a_disk_that_fills_ends_the_recording_and_not_the_program)
     assert_true(read_back(run.trace, false) > 0);
 }
 
+TEST(a_disk_that_fills_under_a_trigger_does_the_same)
+{
+    const char *const triggers[] = {"--when store", "--last 100000"};
+    for (size_t i = 0; i < WT_COUNT(triggers); i++) {
+        session run = start(format_text(
+            "ulimit -S -f 100; record %s sh -c 'ulimit -S -f unlimited; exec \"$0\" steady' \"$producer\"",
+            triggers[i]));
+        assert_fails_with(&run, "File too large");
+        read_back(run.trace, false);
+    }
+}
+
 TEST(a_limit_on_file_sizes_below_the_channel_does_not_kill_the_program)
 {
     enum { PRODUCER_HAS_NO_CHANNEL = 99 };
