@@ -1,7 +1,6 @@
 /* `record` and `check`, with the producer as the program. */
 #include <signal.h>
 #include <stdlib.h>
-#include <string.h>
 #include <unistd.h>
 
 #include "tests/support/run.h"
@@ -106,6 +105,9 @@ int main(void)
     setenv("WARPTRACE_NVDISASM", "/nonexistent", 1);
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(record_exits_as_the_program_did_and_keeps_its_output),
+        cmocka_unit_test(record_names_a_loss),
+        cmocka_unit_test(a_killed_worker_is_not_taken_to_have_succeeded),
+        cmocka_unit_test(check_reads_more_traces_than_the_soft_limit_of_open_files),
         cmocka_unit_test(check_names_the_failing_threads),
         cmocka_unit_test(check_exits_by_what_it_found_and_could_check),
         cmocka_unit_test(check_does_not_pass_without_kernels_unless_told_to),

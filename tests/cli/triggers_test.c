@@ -251,6 +251,8 @@ int main(void)
         cmocka_unit_test(a_launch_that_never_ends_does_not_hold_the_others_for_ever),
         cmocka_unit_test(check_does_not_pass_when_no_launch_was_kept),
         cmocka_unit_test(a_predicate_gets_the_values_that_it_needs_and_says_what_it_lacks),
+        cmocka_unit_test(an_argument_that_no_launch_has_is_pointed_out),
+        cmocka_unit_test(a_window_in_a_pipe_is_refused_before_the_program_starts),
         cmocka_unit_test(bad_triggers_are_refused_before_the_program_starts),
         cmocka_unit_test(a_preloaded_process_takes_triggers_from_its_environment),
     };

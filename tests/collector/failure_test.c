@@ -332,6 +332,7 @@ int main(int argc, char **argv)
     if (argc > 1) cmocka_set_test_filter(argv[1]);
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_disk_that_fills_ends_the_recording_and_not_the_program),
+        cmocka_unit_test(a_disk_that_fills_under_a_trigger_does_the_same),
         cmocka_unit_test(a_limit_on_file_sizes_below_the_channel_does_not_kill_the_program),
         cmocka_unit_test(a_slow_disk_slows_the_program_and_loses_nothing),
         cmocka_unit_test(a_disk_that_stands_still_is_given_up_and_the_trace_says_so),

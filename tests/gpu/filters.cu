@@ -1,5 +1,6 @@
 // filters SCENE: correct programs in which two kernels of one module, `wanted` and `other`, take turns.
 #include <algorithm>
+#include <atomic>
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
@@ -104,6 +105,30 @@ static bool threads()
     return is_right && is_first_right;
 }
 
+// One thread loads and unloads modules while the other's is patched and unpatched.
+static bool loading()
+{
+    static const char module[] = ".version 8.0\n.target sm_75\n.address_size 64\n.entry idle() { ret; }";
+    std::atomic<bool> is_over{false};
+    std::thread loader([&] {
+        while (!is_over) {
+            cudaLibrary_t library;
+            cudaKernel_t kernel;
+            cudaFuncAttributes attributes;
+            CHECK(cudaLibraryLoadData(&library, module, nullptr, nullptr, 0, nullptr, nullptr, 0));
+            CHECK(cudaLibraryGetKernel(&kernel, library, "idle"));
+            CHECK(cudaFuncGetAttributes(&attributes, (const void *)kernel));
+            CHECK(cudaLibraryUnload(library));
+        }
+    });
+    bool is_right = true;
+    for (int round = 0; round < 5; round++)
+        is_right &= queue();
+    is_over = true;
+    loader.join();
+    return is_right;
+}
+
 // One kernel runs until the next does. The first round only loads them.
 static bool handshake()
 {
@@ -135,11 +160,8 @@ int main(int argc, char **argv)
     const struct {
         const char *name;
         bool (*run)();
-    } scenes[] = {{"queue", queue},
-                  {"graph", graph},
-                  {"threads", threads},
-                  {"handshake", handshake},
-                  {"prompted", prompted}};
+    } scenes[] = {{"queue", queue},     {"graph", graph},         {"threads", threads},
+                  {"loading", loading}, {"handshake", handshake}, {"prompted", prompted}};
     for (const auto &scene : scenes)
         if (argc == 2 && strcmp(argv[1], scene.name) == 0) return scene.run() ? 0 : 1;
     return 64;

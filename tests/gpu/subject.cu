@@ -97,6 +97,27 @@ __global__ void diverge(int *out)
     out[thread_id()] = sum;
 }
 
+__global__ void number(int *out)
+{
+    out[thread_id()] = thread_id();
+}
+
+// No stride gives these addresses. One in `idle` lanes sits out.
+__global__ void hop(int *cells, int spread, int idle)
+{
+    int i = thread_id();
+    if (i % idle) cells[THREADS / 2 + i] = cells[i * i % 251 * spread];
+}
+
+// A warp's lanes lie close together, at about the reach of a step, and far apart.
+static void lists()
+{
+    number<<<BLOCKS, BLOCK>>>(data);
+    for (int spread : {1, 40, 500})
+        for (int idle : {3, THREADS})
+            hop<<<64, BLOCK>>>(data, spread, idle);
+}
+
 static void work_on_a_thread(bool is_pooled)
 {
     for (int round = 0; round < 100; round++) {
@@ -261,6 +282,7 @@ static const struct {
              bump<<<1, 32>>>(data);
      }},
     {"diverge", [] { diverge<<<BLOCKS, BLOCK>>>(data); }},
+    {"lists", lists},
     {"threads", many_threads},
     {"memory", every_memory},
     {"graph", same_kernel_twice},

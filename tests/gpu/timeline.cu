@@ -161,6 +161,7 @@ void refused()
 void fault()
 {
     mark<0><<<1, THREADS>>>(data);
+    usleep(300000); // after a fault CUPTI gives no more times, so a flush must come first
     mark<1><<<1, THREADS>>>(nullptr);
     if (cudaDeviceSynchronize()) abort();
 }
