@@ -1,6 +1,7 @@
 #include "collector/drain/drain.h"
 
 #include <errno.h>
+#include <malloc.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -49,6 +50,13 @@ static wt_channel *map_channel(int fd, wt_channel_shape shape, wt_error *error)
     return NULL;
 }
 
+/* Each launch frees memory that the next wants again, and fresh pages cost as much as filling them. */
+static void keep_freed_memory(void)
+{
+    mallopt(M_MMAP_THRESHOLD, WT_MOST_SPARE_BYTES);
+    mallopt(M_TRIM_THRESHOLD, WT_MOST_SPARE_BYTES);
+}
+
 wt_drain *wt_drain_open(const wt_drain_setup *setup, uint64_t context, int fd, wt_error *error)
 {
     wt_drain *drain = calloc(1, sizeof *drain);
@@ -58,6 +66,7 @@ wt_drain *wt_drain_open(const wt_drain_setup *setup, uint64_t context, int fd, w
         free(drain);
         return NULL;
     }
+    keep_freed_memory();
     wt_crew *crew = &drain->crew;
     crew->shape = setup->shape;
     crew->values = setup->values;
@@ -172,5 +181,6 @@ bool wt_drain_close(wt_drain *drain, wt_error *error)
     ok = ok && write_losses(crew, error);
     munmap(crew->flights.channel, wt_channel_bytes(crew->shape));
     free(drain);
+    malloc_trim(0);
     return ok;
 }

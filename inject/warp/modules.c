@@ -71,7 +71,7 @@ void wt_add_module(const Sanitizer_ResourceModuleData *loaded)
     if (module->launches_kernels)
         wt_send_gap(WT_GAP_LOST, "A module uses dynamic parallelism, so its kernels were not recorded.");
     else if (!wt_filter_is_on() || (module->code.has_wanted_kernel && wt_patches_at_load()))
-        wt_set_patched(&module->code, true);
+        wt_patch_at_load(&module->code);
     pthread_mutex_lock(&lock);
     if (!wt_map_set(&modules, (uintptr_t)loaded->module, (uintptr_t)module)) wt_link_refuse("out of memory");
     pthread_mutex_unlock(&lock);

@@ -68,6 +68,15 @@ void wt_set_patched(wt_patchable *module, bool is_patched)
     pthread_mutex_unlock(&patching);
 }
 
+/* The driver holds a lock during a load, and a thread that changes a module waits for it with `patching`
+ * held. */
+void wt_patch_at_load(wt_patchable *module)
+{
+    if (!is_launching && pthread_rwlock_tryrdlock(&launching)) return;
+    wt_set_patched(module, true);
+    if (!is_launching) pthread_rwlock_unlock(&launching);
+}
+
 void wt_share_modules(void)
 {
     if (!is_launching) pthread_rwlock_rdlock(&launching);

@@ -19,9 +19,12 @@ typedef struct {
 /* For a new context, before other threads can use it. A failure shows when a module is patched. */
 void wt_load_patches(CUcontext context);
 
-/* For a module that is being loaded, or a thread that has the modules to itself. A failure to patch is said
- * in the trace. Patches that are left in do nothing for a launch without userdata. */
+/* For a thread that has the modules to itself. A failure to patch is said in the trace. Patches that are left
+ * in do nothing for a launch without userdata. */
 void wt_set_patched(wt_patchable *module, bool is_patched);
+/* For a module that is being loaded. While another thread has the modules to itself, it is left for its first
+ * launch to patch. */
+void wt_patch_at_load(wt_patchable *module);
 
 /* Keeps other threads from changing modules, until this one releases them once its launch is on its way. */
 void wt_share_modules(void);

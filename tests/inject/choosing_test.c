@@ -1,6 +1,7 @@
 /* Patching and unpatching under a filter, with stand-ins for the driver and the rest of the engine. The
  * engine's state lasts, so the tests tell one story, in order. */
 #include <pthread.h>
+#include <time.h>
 
 #include "inject/filter.h"
 #include "inject/warp/choosing.h"
@@ -10,7 +11,7 @@
 static wt_patchable module = {.has_wanted_kernel = true};
 static bool is_paused, is_busy, is_link_open = true;
 static atomic_bool is_capturing, has_broken_capture;
-static void (*on_finding_kernel)(void);
+static void (*on_finding_kernel)(void), (*on_unpatching)(void);
 
 _Thread_local wt_call wt_current_call;
 
@@ -30,7 +31,7 @@ CUresult cuCtxRecordEvent(CUcontext context, CUevent event) { has_broken_capture
 SanitizerResult sanitizerAddPatches(const void *image, CUcontext context) { return SANITIZER_SUCCESS; }
 SanitizerResult sanitizerPatchInstructions(Sanitizer_InstructionId id, CUmodule in, const char *name) { return 0; }
 SanitizerResult sanitizerPatchModule(CUmodule handle) { return SANITIZER_SUCCESS; }
-SanitizerResult sanitizerUnpatchModule(CUmodule handle) { return SANITIZER_SUCCESS; }
+SanitizerResult sanitizerUnpatchModule(CUmodule handle) { if (on_unpatching) on_unpatching(); return 0; }
 const char *wt_sanitizer_error(SanitizerResult result) { return ""; }
 uint64_t wt_context_id(CUcontext context) { return 1; }
 uint64_t wt_next_launch_number(void) { return 0; }
@@ -77,6 +78,37 @@ TEST(a_pause_takes_the_patches_out)
     assert_false(module.is_patched);
 }
 
+static wt_patchable new_module;
+
+static void *load(void *unused)
+{
+    wt_patch_at_load(&new_module);
+    return unused;
+}
+
+/* As the driver does, which lets no module change during a load. */
+static void await_load_on_another_thread(void)
+{
+    enum { HANG_SECONDS = 60 };
+    pthread_t other;
+    assert_int_equal(pthread_create(&other, NULL, load, NULL), 0);
+    assert_int_equal(
+        pthread_timedjoin_np(other, NULL, &(struct timespec){.tv_sec = time(NULL) + HANG_SECONDS}), 0);
+}
+
+TEST(a_load_does_not_wait_for_the_thread_that_waits_for_it)
+{
+    is_paused = false;
+    launch();
+    is_paused = true;
+    on_unpatching = await_load_on_another_thread;
+    launch();
+    on_unpatching = NULL;
+    assert_false(new_module.is_patched);
+    await_load_on_another_thread();
+    assert_true(new_module.is_patched);
+}
+
 TEST(the_wait_for_a_busy_stream_ends_with_the_collector)
 {
     is_paused = false;
@@ -116,6 +148,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_module_loaded_in_a_pause_is_patched_though_no_launch_saw_the_pause),
         cmocka_unit_test(a_pause_takes_the_patches_out),
+        cmocka_unit_test(a_load_does_not_wait_for_the_thread_that_waits_for_it),
         cmocka_unit_test(the_wait_for_a_busy_stream_ends_with_the_collector),
         cmocka_unit_test(a_capture_that_begins_while_a_launch_chooses_is_left_whole),
     };
