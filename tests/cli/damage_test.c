@@ -138,9 +138,9 @@ TEST(an_inflate_bomb_is_refused_early)
 {
     const size_t section_bytes[] = {1 << 16, WT_MAX_SECTION_BYTES};
     for (size_t i = 0; i < WT_COUNT(section_bytes); i++) {
-        run_result result = run_reader(WITH_LIMITS, 0, write_bomb(section_bytes[i]));
-        assert_status(result, TROUBLE);
-        assert_contains(result.out, "far more memory");
+        const char *bomb = write_bomb(section_bytes[i]);
+        assert_all_notice(bomb);
+        assert_contains(run_reader(WITH_LIMITS, 0, bomb).out, "far more memory");
     }
 }
 

@@ -25,11 +25,11 @@ static const char *const readers[][READER_WORDS] = {
     {"history", "TRACE", "--thread", "0/0", "--format", "json"},
     {"export", "TRACE", "--format", "perfetto"},
     {"export", "TRACE", "--format", "csv"},
-    {"diff", "TRACE", "TRACE"},
-    {"export", "TRACE", "--format", "perfetto"},
+    {"export", "TRACE", "--format", "jsonl"},
     {"export", "TRACE", "--format", "csv", "--fold-repeats"},
     {"export", "TRACE", "--format", "csv", "--rows", "launches"},
     {"export", "TRACE", "--format", "jsonl", "--rows", "host"},
+    {"diff", "TRACE", "TRACE"},
 };
 
 /* Fills `words`, which ends with NULL, and returns their number. */
