@@ -61,6 +61,10 @@ static const field ending_fields[] = {
     {0},
 };
 
+_Static_assert(offsetof(wt_host_event, data) ==
+                   offsetof(wt_host_event, fields) + sizeof(uint64_t[WT_HOST_FIELDS]),
+               "a kind's fields past WT_HOST_FIELDS would not be stored");
+
 static const field host_event_fields[] = {
     NUMBER(wt_host_event, kind),
     NUMBER(wt_host_event, flags),
@@ -266,6 +270,12 @@ static void take_pointed(wt_cursor *in, const field *f, char *object, wt_arena *
     /* Each item takes a byte at least. */
     uint64_t count = wt_take_at_most(in, in->left);
     bool is_list = f->form == FIELD_LIST;
+    if (!count && !is_list) {
+        /* Most host events have no data. Their count is 0 already. */
+        static const char padding[TEXT_PADDING], *const empty = padding;
+        memcpy(object + f->offset, (const void *)&empty, sizeof empty);
+        return;
+    }
     char *data = is_list ? wt_arena_allocate(arena, count, f->size)
                          : wt_arena_allocate(arena, count + TEXT_PADDING, 1);
     if (!data) {
