@@ -27,8 +27,8 @@ typedef struct wt_buffer {
     const char *name;                /* a variable's or a named sub-buffer's, else empty */
     /* Of a heap block: the instructions that allocated and freed it. */
     uint32_t malloc_function, malloc_offset, free_function, free_offset;
-    bool is_exported; /* to other processes, at any time of its life */
     wt_division division;
+    bool is_exported; /* to other processes, at any time of its life */
     /* A tensor, or a buffer that the program named. It has the kind of the allocation that it lies in. */
     bool is_sub_buffer;
     uint64_t padding_bytes;        /* after its end, and no other buffer's */

@@ -65,15 +65,16 @@ typedef struct {
     uint32_t grid[3], block[3];
     uint64_t block_count, thread_count; /* saturating */
     uint32_t block_threads, block_warps;
-    bool recorded; /* it was meant to have warp events */
-    /* The blocks that were, from the first and below the end: all, none, or those that --block chose. */
+    /* The blocks that were to be recorded, from the first and below the end: all, none, or those that --block
+     * chose. */
     uint64_t first_block, end_block;
     uint64_t recorded_threads; /* in those; saturating */
-    bool finished;             /* each of them exited or was withheld */
     const wt_strand *strands;
     size_t strand_count;
     uint32_t kinds, spaces, flags; /* of its chunks together; see wt_chunk */
     uint32_t code_flags;           /* the wt_instruction_flags of its kernel together */
+    bool recorded;                 /* it was meant to have warp events */
+    bool finished;                 /* each of the recorded threads exited or was withheld */
     bool has_code;                 /* its kernel was disassembled */
 } wt_launch;
 

@@ -164,11 +164,29 @@ TEST(a_launch_is_in_every_range_around_it)
     wt_trace_close(trace);
 }
 
+TEST(ranges_are_found_whatever_the_order_of_their_ids)
+{
+    static const uint64_t ids[] = {5, 7, 6, 8, 1, UINT64_MAX, 11};
+    trace_builder *t = trace_begin();
+    uint32_t kernel = trace_function(t, "step()");
+    for (size_t i = 0; i < WT_COUNT(ids); i++)
+        trace_host(t, WT_HOST_RANGE_BEGIN, .named_range = {ids[i]}, .data = "step");
+    for (size_t i = 0; i < WT_COUNT(ids); i++)
+        trace_launch(t, kernel, .range = ids[i]);
+    trace_launch(t, kernel, .range = 9);
+    wt_trace *trace = open_built(t);
+    for (size_t i = 0; i < WT_COUNT(ids); i++)
+        assert_ptr_equal(trace->launches[i].range, &trace->ranges[i]);
+    assert_null(trace->launches[WT_COUNT(ids)].range);
+    wt_trace_close(trace);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_signature_types_the_arguments_and_shortens_the_name),
         cmocka_unit_test(a_launch_is_in_every_range_around_it),
+        cmocka_unit_test(ranges_are_found_whatever_the_order_of_their_ids),
         cmocka_unit_test(any_name_can_be_taken_apart),
         cmocka_unit_test(a_glob_matches_with_or_without_namespace_templates_and_parameters),
         cmocka_unit_test(only_lost_records_and_damage_make_a_trace_incomplete),
