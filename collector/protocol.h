@@ -28,7 +28,7 @@ static inline const char *wt_engine_library(wt_engine engine)
 }
 
 enum {
-    WT_PROTOCOL_VERSION = 2,
+    WT_PROTOCOL_VERSION = 3,
     WT_COLLECTOR_FD = 3, /* where a collector started by the injector finds its socket */
     WT_MAX_MESSAGE_BYTES = 1 << 30,
     WT_MAX_STACK_FRAMES = 128,

@@ -16,6 +16,7 @@ enum { WALKED_FILE_BYTES = 1 << 26 };
 struct wt_reader {
     wt_file file;
     char *path;
+    bool is_by_index; /* its chunks of events have not been checked */
     wt_catalog catalog;
     wt_contents contents;
     wt_error damage;
@@ -148,7 +149,8 @@ static bool load(wt_reader *reader, uint64_t walked_bytes, wt_error *error)
         return false;
     contents->file_bytes = reader->file.size_bytes;
     wt_catalog_start(&reader->catalog, contents->file_bytes);
-    if (contents->file_bytes <= walked_bytes || !load_by_index(reader)) {
+    reader->is_by_index = contents->file_bytes > walked_bytes && load_by_index(reader);
+    if (!reader->is_by_index) {
         wt_catalog_free(&reader->catalog);
         wt_catalog_start(&reader->catalog, contents->file_bytes);
         load_by_walking(reader);
@@ -253,8 +255,9 @@ bool wt_reader_decode(const wt_reader *reader, wt_decoder *decoder, size_t chunk
     wt_error cause;
     if (decode(reader, decoder, summary, batch, &cause)) return true;
     wt_batch_clear(batch);
-    return wt_fail(error, "%s: chunk %zu at byte %" PRIu64 ": %s", reader->path, chunk, summary->file_offset,
-                   cause.message);
+    const char *advice = ". To read the sound part, take the last byte off a copy: truncate -s -1 COPY";
+    return wt_fail(error, "%s: chunk %zu at byte %" PRIu64 ": %s%s", reader->path, chunk,
+                   summary->file_offset, cause.message, reader->is_by_index ? advice : "");
 }
 
 wt_decoder *wt_decoder_new(void)

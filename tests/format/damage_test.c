@@ -116,6 +116,7 @@ TEST(with_the_index_damaged_events_show_when_decoded)
     assert_false(wt_reader_decode(reader, decoder, 3, &batch, &error));
     assert_contains(error.message, format_text("flipped.wtrace: chunk 3 at byte %zu: bad checksum",
                                                (size_t)victim->file_offset));
+    assert_contains(error.message, "truncate -s -1");
     assert_true(wt_reader_decode(reader, decoder, 4, &batch, &error));
     wt_decoder_free(decoder);
     wt_reader_close(reader);
