@@ -18,11 +18,11 @@ typedef struct {
 typedef struct {
     uint32_t launch_key, pc, stamp;
     uint32_t words;                      /* that it takes up in the ring */
-    uint64_t block, look, first_address; /* the last of the first active lane */
+    uint64_t block, look, first_address; /* the address is the first active lane's */
     wt_site site;                        /* without its function and offset */
     wt_event event;                      /* without its site and time; `list` and `values` are 0 or WT_NONE */
-    uint64_t
-        offsets[WT_WARP_LANES]; /* of a list's lanes from the event's address, which is the first one's */
+    /* With a list, the event's address is the first active lane's, and these lead from it to each. */
+    uint64_t offsets[WT_WARP_LANES];
     uint8_t values[WT_WARP_LANES * WT_MAX_VALUE_BYTES];
 } wt_ring_record;
 
