@@ -60,8 +60,7 @@ TEST(launches_and_copies_are_on_their_streams_with_their_stacks)
     see("─ launch 1 ─", "arg2=40000", "on the default stream",
         "from      consumer_on_default_stream.cu:58  main");
     press("o");
-    const char *screen = see("by stream", "─ launch 1 ─");
-    assert_true(strstr(screen, "device-to-host") < strstr(screen, "make_features"));
+    see("by stream", "─ launch 1 ─", "device-to-host\n │ ●     0 make_features");
     press("/", "nowhere", "Enter");
     see("No row has \"nowhere\"");
     quit_browser();
