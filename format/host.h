@@ -98,8 +98,7 @@ typedef enum {
     WT_COPY_DEVICE_TO_DEVICE = 4,
 } wt_copy_direction;
 
-/* As many as the longest kind has, and no more: readers keep every host event in memory. */
-enum { WT_HOST_FIELDS = 14 };
+enum { WT_HOST_FIELDS = 16 };
 
 typedef struct {
     uint64_t kind; /* wt_host_kind; readers pass over kinds that they don't know */

@@ -42,7 +42,8 @@ static const wt_frame frames[] = {{"/bin/scale", 0x1234, "launch", "/src/stub.c"
 static const wt_host_event host_events[] = {
     {WT_HOST_CONTEXT_CREATE, 0, 5, 99, 1, .gpu = {.major = 9, .sm_count = 132}, .data = "H100",
      .data_bytes = 4},
-    {WT_HOST_COPY, WT_HOST_ASYNC, UINT64_MAX, 99, 1, 2, 2, 3, 4, .fields = {1, 2, 3, 4, 5, 6, 7, 8, 9, 2}},
+    {WT_HOST_COPY, WT_HOST_ASYNC, UINT64_MAX, 99, 1, 2, 2, 3, 4,
+     .fields = {1, 2, 3, 4, 5, 6, 7, 8, 9, 2, 0, 0, 0, 0, 0, UINT64_MAX}},
     {WT_HOST_LAUNCH, .launch = {0, 0, LARGEST_SHAPE}, .data = "12345678\0\0\0\1", .data_bytes = 12},
     {WT_HOST_LAUNCH, WT_LAUNCH_NO_ARGUMENTS, .launch = {1, 0, LARGEST_SHAPE, .cluster = {1, 3, 5}}},
     {WT_HOST_LAUNCH_END, WT_LAUNCH_FINISHED, .launch_end = {0, 1000, 2000}},
