@@ -12,15 +12,12 @@ static const wt_range *within_depth(const wt_range *parent)
 
 static bool add_range(wt_ranges *ranges, const wt_host_event *begin)
 {
-    wt_range *range = &ranges->items[ranges->count];
+    wt_range *range = &ranges->items[ranges->count++];
     *range = (wt_range){.name = wt_host_text(begin, 0),
                         .parent = within_depth(wt_ranges_find(ranges, begin->range)),
                         .begin = begin,
                         .is_test = begin->flags & WT_RANGE_TEST};
-    size_t index = ranges->count++;
-    uint64_t id = begin->named_range.id;
-    if (index == 0) ranges->first_id = id;
-    return id - ranges->first_id == index || wt_map_set(&ranges->displaced, id, (uintptr_t)range);
+    return wt_map_set(&ranges->by_id, begin->named_range.id, (uintptr_t)range);
 }
 
 bool wt_ranges_read(wt_ranges *ranges, const wt_contents *contents)
@@ -29,7 +26,7 @@ bool wt_ranges_read(wt_ranges *ranges, const wt_contents *contents)
     size_t count = 0;
     for (const wt_host_event *event = events; event < end; event++)
         count += event->kind == WT_HOST_RANGE_BEGIN;
-    *ranges = (wt_ranges){.items = calloc(count + 1, sizeof *ranges->items)};
+    ranges->items = calloc(count + 1, sizeof *ranges->items);
     if (!ranges->items) return false;
     for (const wt_host_event *event = events; event < end; event++) {
         if (event->kind == WT_HOST_RANGE_BEGIN && !add_range(ranges, event)) return false;
@@ -43,15 +40,11 @@ bool wt_ranges_read(wt_ranges *ranges, const wt_contents *contents)
 void wt_ranges_free(wt_ranges *ranges)
 {
     free(ranges->items);
-    wt_map_free(&ranges->displaced);
+    wt_map_free(&ranges->by_id);
     *ranges = (wt_ranges){0};
 }
 
 const wt_range *wt_ranges_find(const wt_ranges *ranges, uint64_t id)
 {
-    if (!id) return NULL;
-    uint64_t index = id - ranges->first_id;
-    if (index < ranges->count && ranges->items[index].begin->named_range.id == id)
-        return &ranges->items[index];
-    return wt_map_pointer(&ranges->displaced, id);
+    return id ? (const wt_range *)wt_map_get(&ranges->by_id, id) : NULL;
 }

@@ -9,9 +9,7 @@
 typedef struct {
     wt_range *items;
     size_t count;
-    /* Ids mostly count up from the first, and so tell a range's index. Only the others are in the map. */
-    uint64_t first_id;
-    wt_map displaced;
+    wt_map by_id;
 } wt_ranges;
 
 /* False if memory runs out. The ranges point into `contents`. */
