@@ -46,5 +46,5 @@ void wt_ranges_free(wt_ranges *ranges)
 
 const wt_range *wt_ranges_find(const wt_ranges *ranges, uint64_t id)
 {
-    return id ? (const wt_range *)wt_map_get(&ranges->by_id, id) : NULL;
+    return id ? wt_map_pointer(&ranges->by_id, id) : NULL;
 }

@@ -14,7 +14,7 @@ void *wt_blocks_get(wt_blocks *blocks, uint64_t block, size_t state_bytes)
 
 void wt_blocks_drop(wt_blocks *blocks, uint64_t block)
 {
-    free((void *)(uintptr_t)wt_map_get(&blocks->states, block));
+    free(wt_map_pointer(&blocks->states, block));
     wt_map_remove(&blocks->states, block);
 }
 
