@@ -73,7 +73,7 @@ static void drop_image(module_state *module)
 void wt_modules_unload(wt_modules *modules, uint64_t module)
 {
     pthread_mutex_lock(&modules->lock);
-    module_state *unloaded = (module_state *)wt_map_get(&modules->by_id, module);
+    module_state *unloaded = wt_map_pointer(&modules->by_id, module);
     if (unloaded) drop_image(unloaded);
     pthread_mutex_unlock(&modules->lock);
 }
@@ -86,7 +86,7 @@ bool wt_modules_place(wt_modules *modules, const wt_place_message *where, const 
                     .length = (uint32_t)(where->size_bytes >> WT_PC_SHIFT)},
                    false};
     pthread_mutex_lock(&modules->lock);
-    module_state *module = (module_state *)wt_map_get(&modules->by_id, where->module);
+    module_state *module = wt_map_pointer(&modules->by_id, where->module);
     bool ok = module && added.symbol && wt_array_push(&module->places, added);
     pthread_mutex_unlock(&modules->lock);
     if (ok) return true;
@@ -116,7 +116,7 @@ bool wt_modules_find(wt_modules *modules, uint64_t module, uint32_t pc, bool nee
     bool ok = true;
     *found = (wt_placed_function){.id = WT_NONE};
     pthread_mutex_lock(&modules->lock);
-    module_state *state = (module_state *)wt_map_get(&modules->by_id, module);
+    module_state *state = wt_map_pointer(&modules->by_id, module);
     for (size_t i = 0; state && ok && found->id == WT_NONE && i < state->places.count; i++) {
         place *where = &state->places.items[i];
         if (wt_distance_in(&where->function, pc) >= where->function.length) continue;

@@ -98,7 +98,7 @@ void wt_recorder_note_exit(wt_recorder *recorder)
 
 static bool close_drain(wt_recorder *recorder, uint64_t context, wt_error *error)
 {
-    wt_drain *drain = (wt_drain *)wt_map_get(&recorder->drains, context);
+    wt_drain *drain = wt_map_pointer(&recorder->drains, context);
     wt_map_remove(&recorder->drains, context);
     return !drain || wt_drain_close(drain, error);
 }
@@ -123,7 +123,7 @@ static bool take_launch(wt_recorder *recorder, wt_message *message, wt_error *er
     launch->event.launch.number = recorder->recording->launches++;
     launch->event.launch.function = kernel.id;
     if (!write_event(recorder, &launch->event, message, error)) return false;
-    wt_drain *drain = (wt_drain *)wt_map_get(&recorder->drains, launch->event.context);
+    wt_drain *drain = wt_map_pointer(&recorder->drains, launch->event.context);
     recorder->recording->left_out += !launch->key;
     if (drain && !launch->key && launch->event.replay) wt_drain_allow_strays(drain);
     return !launch->key || !drain || wt_drain_expect(drain, launch, &kernel, error);

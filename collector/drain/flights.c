@@ -73,7 +73,7 @@ wt_flight *wt_flights_hold(wt_flights *flights, uint32_t key, bool *is_coming)
 {
     uint64_t announced = __atomic_load_n(&flights->channel->announced, __ATOMIC_ACQUIRE);
     pthread_mutex_lock(&flights->lock);
-    entry *found = (entry *)wt_map_get(&flights->by_key, key);
+    entry *found = wt_map_pointer(&flights->by_key, key);
     if (found) found->holders++;
     *is_coming = flights->added < announced && !flights->is_closing;
     pthread_mutex_unlock(&flights->lock);

@@ -125,7 +125,7 @@ static wt_pile **recent_block(wt_gather *gather, uint64_t id)
 static wt_pile *look_up_block(wt_gather *gather, uint64_t id)
 {
     wt_pile **recent = recent_block(gather, id);
-    wt_pile *block = (wt_pile *)wt_map_get(&gather->running, id);
+    wt_pile *block = wt_map_pointer(&gather->running, id);
     if (block) return *recent = block;
     block = wt_spares_take(&gather->bench->spares);
     if (!block || !wt_map_set(&gather->running, id, (uintptr_t)block)) {

@@ -36,7 +36,7 @@ const char *wt_sanitizer_error(SanitizerResult result)
 static context_state *find(CUcontext context)
 {
     pthread_mutex_lock(&lock);
-    context_state *state = (context_state *)wt_map_get(&contexts, (uintptr_t)context);
+    context_state *state = wt_map_pointer(&contexts, (uintptr_t)context);
     pthread_mutex_unlock(&lock);
     return state;
 }
@@ -184,7 +184,7 @@ bool wt_announce_launch(wt_announcement *launch)
         pthread_mutex_unlock(&lock);
         return false;
     }
-    context_state *state = (context_state *)wt_map_get(&contexts, (uintptr_t)launch->context);
+    context_state *state = wt_map_pointer(&contexts, (uintptr_t)launch->context);
     wt_outlet *outlet = state && state->control ? &state->outlet : NULL;
     bool is_wanted = outlet && !(message->event.flags & WT_LAUNCH_UNRECORDED);
     if (is_wanted && !launch->tag) launch->tag = wt_outlet_next_tag(outlet);

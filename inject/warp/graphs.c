@@ -16,7 +16,7 @@ static _Thread_local uint32_t replay_tag;
 static wt_graph_copy *find_instance(CUgraphExec handle)
 {
     pthread_mutex_lock(&lock);
-    wt_graph_copy *found = (wt_graph_copy *)wt_map_get(&instances, (uintptr_t)handle);
+    wt_graph_copy *found = wt_map_pointer(&instances, (uintptr_t)handle);
     pthread_mutex_unlock(&lock);
     return found;
 }

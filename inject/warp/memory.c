@@ -58,7 +58,7 @@ static void remove_buffer(uint64_t address, uint64_t context, Sanitizer_StreamHa
 {
     wt_host_event event = wt_call_event(WT_HOST_FREE, NULL, stream);
     pthread_mutex_lock(&lock);
-    buffer *freed = (buffer *)wt_map_get(&buffers, address);
+    buffer *freed = wt_map_pointer(&buffers, address);
     if (freed && (!context || !freed->context || freed->context == context)) {
         wt_map_remove(&buffers, address);
         if (!event.context) event.context = freed->context;

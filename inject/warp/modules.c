@@ -80,7 +80,7 @@ void wt_add_module(const Sanitizer_ResourceModuleData *loaded)
 void wt_remove_module(const Sanitizer_ResourceModuleData *unloading)
 {
     pthread_mutex_lock(&lock);
-    module_state *module = (module_state *)wt_map_get(&modules, (uintptr_t)unloading->module);
+    module_state *module = wt_map_pointer(&modules, (uintptr_t)unloading->module);
     wt_map_remove(&modules, (uintptr_t)unloading->module);
     pthread_mutex_unlock(&lock);
     if (!module) return;
@@ -130,8 +130,8 @@ static wt_kernel describe_kernel(module_state *module, CUfunction function, cons
 wt_kernel wt_find_kernel(CUmodule handle, CUfunction function, const char *name)
 {
     pthread_mutex_lock(&lock);
-    module_state *module = (module_state *)wt_map_get(&modules, (uintptr_t)handle);
-    const wt_kernel *known = module ? (wt_kernel *)wt_map_get(&module->kernels, (uintptr_t)function) : NULL;
+    module_state *module = wt_map_pointer(&modules, (uintptr_t)handle);
+    const wt_kernel *known = module ? wt_map_pointer(&module->kernels, (uintptr_t)function) : NULL;
     pthread_mutex_unlock(&lock);
     if (known) return *known;
     if (!module) return (wt_kernel){0};

@@ -35,7 +35,7 @@ static void add_stream(const Sanitizer_ResourceStreamData *stream)
 static void remove_stream(const Sanitizer_ResourceStreamData *stream)
 {
     pthread_mutex_lock(&lock);
-    stream_state *state = (stream_state *)wt_map_get(&streams, (uintptr_t)stream->hStream);
+    stream_state *state = wt_map_pointer(&streams, (uintptr_t)stream->hStream);
     wt_map_remove(&streams, (uintptr_t)stream->hStream);
     pthread_mutex_unlock(&lock);
     if (state && state->id)
@@ -62,7 +62,7 @@ static uint64_t default_stream_flags(CUcontext context, Sanitizer_StreamHandle s
 uint64_t wt_stream_id(Sanitizer_StreamHandle stream, uint64_t *context)
 {
     pthread_mutex_lock(&lock);
-    stream_state *state = (stream_state *)wt_map_get(&streams, (uintptr_t)stream);
+    stream_state *state = wt_map_pointer(&streams, (uintptr_t)stream);
     stream_state seen = state ? *state : (stream_state){0};
     pthread_mutex_unlock(&lock);
     if (!state) return 0;
