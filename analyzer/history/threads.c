@@ -158,18 +158,16 @@ static bool advance(progress *so_far, const wt_view *view, const wt_event *event
     return true;
 }
 
-static void free_progress(uint64_t handle)
+static void free_progress(progress *so_far)
 {
-    progress *so_far = (progress *)(uintptr_t)handle;
     if (so_far) free(so_far->epochs);
     free(so_far);
 }
 
 static bool visit_run(strand_state *state, const focus *aim, const wt_view *view, const wt_run *run)
 {
-    uint64_t *handle = wt_map_insert(&state->open_blocks, run->block);
-    if (!handle || (!*handle && !(*handle = (uintptr_t)calloc(1, sizeof(progress))))) return false;
-    progress *so_far = (progress *)(uintptr_t)*handle;
+    progress *so_far = wt_map_object(&state->open_blocks, run->block, sizeof *so_far);
+    if (!so_far) return false;
     for (uint32_t i = 0; i < run->event_count; i++) {
         const wt_event *event = &view->batch->events.items[run->first_event + i];
         if (!advance(so_far, view, event) || !add_entries(&state->found, view, run->block, so_far, event,
@@ -177,7 +175,7 @@ static bool visit_run(strand_state *state, const focus *aim, const wt_view *view
             return false;
     }
     if (run->ends_block) {
-        free_progress(*handle);
+        free_progress(so_far);
         wt_map_remove(&state->open_blocks, run->block);
     }
     return true;
@@ -239,7 +237,7 @@ static void free_strand(void *context, void *strand)
     (void)context;
     strand_state *state = strand;
     for (wt_map_entry *entry = NULL; (entry = wt_map_next(&state->open_blocks, entry));)
-        free_progress(entry->value);
+        free_progress((progress *)(uintptr_t)entry->value);
     wt_map_free(&state->open_blocks);
     wt_history_free(&state->found);
 }

@@ -4,12 +4,9 @@
 
 void *wt_blocks_get(wt_blocks *blocks, uint64_t block, size_t state_bytes)
 {
-    uint64_t *slot = wt_map_insert(&blocks->states, block);
-    if (!slot) return NULL;
-    if (!*slot) *slot = (uintptr_t)calloc(1, state_bytes);
-    if (*slot) return (void *)(uintptr_t)*slot;
-    wt_map_remove(&blocks->states, block);
-    return NULL;
+    void *state = wt_map_object(&blocks->states, block, state_bytes);
+    if (!state) wt_map_remove(&blocks->states, block);
+    return state;
 }
 
 void wt_blocks_drop(wt_blocks *blocks, uint64_t block)

@@ -85,7 +85,7 @@ static wt_pass begin_pass(searcher *s, strand_state *strand, const wt_launch *la
 /* Takes a block out of the strand's, or out of those that the last pass left; or else starts it. */
 static wt_block *take_block(launch_search *here, strand_state *strand, uint64_t number)
 {
-    wt_block *block = strand->blocks.count ? as_block(wt_map_get(&strand->blocks, number)) : NULL;
+    wt_block *block = strand->blocks.count ? wt_map_pointer(&strand->blocks, number) : NULL;
     if (block) {
         wt_map_remove(&strand->blocks, number);
         return block;
